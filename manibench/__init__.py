@@ -1,0 +1,38 @@
+"""Fair, reproducible benchmarks for manifold learning."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from manibench.data import Data, Output, Score
+from manibench.errors import Inapplicable, InputError
+from manibench.hooks import hookimpl
+from manibench.specs import REQUIRED, Dataset, Method, Metric, Published
+
+if TYPE_CHECKING:
+    from manibench.conformance import check
+    from manibench.notebook import compare
+
+__all__ = [
+    "REQUIRED",
+    "Data",
+    "Dataset",
+    "Inapplicable",
+    "InputError",
+    "Method",
+    "Metric",
+    "Output",
+    "Published",
+    "Score",
+    "check",
+    "compare",
+    "hookimpl",
+]
+
+# Every plugin imports this module, so the runner is loaded only for those who ask for it.
+_LAZY = {"check": "manibench.conformance", "compare": "manibench.notebook"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'manibench' has no attribute {name!r}")
+    return getattr(import_module(_LAZY[name]), name)

@@ -1,0 +1,20 @@
+"""The errors that reach a user as one line, with no traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """A command, parameter or file is wrong. The message names the cause and the way out."""
+
+
+class Inapplicable(InputError):
+    """A method is ill-posed at these settings. The run is `skipped`, with this message."""
+
+
+def unknown(kind: str, name: str, valid: Iterable[str]) -> InputError:
+    """The error for a misspelt name, which offers the nearest valid one."""
+    spellings = {option.lower(): option for option in valid}
+    nearest = get_close_matches(name.lower(), spellings, n=1, cutoff=0)
+    hint = f"Did you mean {spellings[nearest[0]]!r}?" if nearest else "There are none."
+    return InputError(f"Unknown {kind} {name!r}. {hint}")

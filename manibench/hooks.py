@@ -1,0 +1,30 @@
+"""The three hooks that a plugin may implement."""
+
+from collections.abc import Sequence
+
+import pluggy
+
+from manibench.specs import Dataset, Method, Metric
+
+PROJECT = "manibench"
+
+hookspec = pluggy.HookspecMarker(PROJECT)
+hookimpl = pluggy.HookimplMarker(PROJECT)
+
+
+@hookspec
+def manibench_methods() -> Sequence[Method]:
+    """Return the methods that this plugin offers."""
+    return ()
+
+
+@hookspec
+def manibench_datasets() -> Sequence[Dataset]:
+    """Return the data sets that this plugin offers."""
+    return ()
+
+
+@hookspec
+def manibench_metrics() -> Sequence[Metric]:
+    """Return the metrics that this plugin offers."""
+    return ()

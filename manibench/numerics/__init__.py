@@ -1,0 +1,1 @@
+"""Numerical building blocks that several plugins need. All of it is public."""

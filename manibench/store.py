@@ -1,0 +1,125 @@
+"""The result store: a folder with one zip file per run. Nothing in it is pickled."""
+
+import io
+import zipfile
+import zlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from manibench.atomic import write_atomically
+from manibench.records import Record, from_json, to_json
+
+Arrays = dict[str, NDArray[Any]]
+
+_RECORD = "record.json"
+_DAMAGE = (
+    OSError,
+    EOFError,
+    ValueError,
+    KeyError,
+    TypeError,
+    AttributeError,
+    RuntimeError,
+    zipfile.BadZipFile,
+    zlib.error,
+)
+
+
+@dataclass(frozen=True)
+class Store:
+    """A folder of runs.
+
+    A run's arrays are any of `embedding`, `neighbors`, `clusters`, `charts` (each point's interior
+    chart), `overlap` (how many charts hold each point), and `<field>:<metric>` for a `Score`'s
+    arrays. A data set's preview, which figures draw on, is `points` (at most three coordinates),
+    and any of `labels`, `truth` and `images` (uint8, n × height × width).
+
+    Attributes:
+        damaged: The files that could not be read so far, relative to `root`, with the reason.
+    """
+
+    root: Path
+    damaged: dict[str, str] = field(default_factory=dict, compare=False)
+
+    def save(self, record: Record, arrays: Mapping[str, NDArray[Any]]) -> None:
+        """Write a run, replacing any with its id."""
+        write_atomically(self.path(record.run_id), _pack(arrays, to_json(record)))
+
+    def records(self, slot: str = "") -> list[Record]:
+        """Every readable run, or those of one slot, stale ones included."""
+        paths = sorted(self.root.glob(f"runs/{slot[:2] or '*'}/{slot}*.zip"))
+        return [record for path in paths if (record := self._read_record(path))]
+
+    def record(self, run_id: str) -> Record | None:
+        """One run, or None if it is absent or damaged."""
+        path = self.path(run_id)
+        return self._read_record(path) if path.exists() else None
+
+    def arrays(self, run_id: str) -> Arrays:
+        """A run's arrays. Empty if the run is absent or damaged."""
+        return self._read_arrays(self.path(run_id))
+
+    def save_preview(self, checksum: str, arrays: Mapping[str, NDArray[Any]]) -> None:
+        """Write what figures need to know of a data set."""
+        write_atomically(self._preview_path(checksum), _pack(arrays))
+
+    def preview(self, checksum: str) -> Arrays:
+        """A data set's preview. Empty if it is absent or damaged."""
+        return self._read_arrays(self._preview_path(checksum))
+
+    def path(self, run_id: str) -> Path:
+        """The file of a run."""
+        return self.root / "runs" / run_id[:2] / f"{run_id}.zip"
+
+    def _preview_path(self, checksum: str) -> Path:
+        return self.root / "data" / f"{checksum[:16]}.zip"
+
+    def _read_record(self, path: Path) -> Record | None:
+        try:
+            with zipfile.ZipFile(path) as archive:
+                if member := archive.testzip():
+                    raise ValueError(f"{member} fails its checksum")
+                return from_json(archive.read(_RECORD))
+        except _DAMAGE as error:
+            self._note_damage(path, error)
+            return None
+
+    def _read_arrays(self, path: Path) -> Arrays:
+        if not path.exists():
+            return {}
+        try:
+            with zipfile.ZipFile(path) as archive:
+                return {
+                    name.removesuffix(".npy"): np.load(io.BytesIO(archive.read(name)))
+                    for name in archive.namelist()
+                    if name != _RECORD
+                }
+        except _DAMAGE as error:
+            self._note_damage(path, error)
+            return {}
+
+    def _note_damage(self, path: Path, error: Exception) -> None:
+        reason = error.strerror if isinstance(error, OSError) else None
+        self.damaged[path.relative_to(self.root).as_posix()] = reason or str(error)
+
+
+def current(records: Iterable[Record]) -> list[Record]:
+    """The records that no newer run supersedes."""
+    by_age = sorted(records, key=lambda record: record.finished)
+    return list({(record.slot, record.selection): record for record in by_age}.values())
+
+
+def _pack(arrays: Mapping[str, NDArray[Any]], record: str | None = None) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        if record is not None:
+            archive.writestr(_RECORD, record, zipfile.ZIP_DEFLATED)
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.save(member, array, allow_pickle=False)
+    return buffer.getvalue()

@@ -1,0 +1,111 @@
+"""The loaders. They run on every command, so each imports only what its own file needs."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.metadata import distribution
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from manibench import Data, InputError
+from manibench.data import FloatArray
+from manibench_images import sources
+
+_SQUARE = (32, 32)
+_BLUR_PIXELS = 2
+_COIL_OBJECTS = range(1, 21)
+
+
+def digits() -> Data:
+    """What `sklearn.datasets.load_digits` gives, without the seconds that its import takes."""
+    path = distribution("scikit-learn").locate_file("sklearn/datasets/data/digits.csv.gz")
+    table = np.loadtxt(str(path), delimiter=",")
+    return Data(table[:, :-1], table[:, -1].astype(np.intp), image_shape=(8, 8))
+
+
+def semeion() -> Data:
+    """Binary digits."""
+    path, notes = sources.locate(sources.SEMEION)
+    with _reading(path):
+        # The copy at the second address ends in a stray letter.
+        lines = path.read_text(encoding="utf-8").rstrip().removesuffix("E").splitlines()
+        table = np.loadtxt(lines, ndmin=2)
+        return Data(table[:, :256], table[:, 256:].argmax(1), image_shape=(16, 16), notes=notes)
+
+
+def frey_faces() -> Data:
+    """Frames in the order of the video."""
+    (pixels,), notes = _variables(sources.FREY_FACES, "ff")
+    return Data(np.ascontiguousarray(pixels.T, dtype=np.float64), image_shape=(28, 20), notes=notes)
+
+
+def isomap_faces() -> Data:
+    """Heads, with lighting and two angles of pose as the truth."""
+    (pixels, factors), notes = _variables(sources.ISOMAP_FACES, "dataY", "dataT")
+    notes.append(
+        "These are a third party's 32×32 reduction of the 64×64 images in the Isomap and Atlas "
+        "papers. Each true factor is z-scored, so truth_r2 applies and procrustes does not."
+    )
+    return Data(
+        _upright(pixels.T), truth=factors.T, image_shape=_SQUARE, truth_to_scale=False, notes=notes
+    )
+
+
+def yale_b(raw: bool = False) -> Data:
+    """Faces, with the lighting evened out unless `raw`."""
+    if not isinstance(raw, bool):
+        raise InputError(f"dataset.raw must be true or false, but is {raw!r}.")
+    (pixels, people), notes = _variables(sources.YALE_B, "fea", "gnd")
+    features = "raw pixels" if raw else "log pixels less their Gaussian blur, at unit length"
+    notes.append(
+        f"The features are {features}. The Atlas paper used others, so its figures are comparable "
+        "in ordering only."
+    )
+    X = _upright(pixels)
+    return Data(X if raw else _even_lighting(X), people.ravel(), image_shape=_SQUARE, notes=notes)
+
+
+def coil20(object: int | None = None) -> Data:
+    """All 20 objects with their labels, or one object's loop of poses with none."""
+    if object is not None and (isinstance(object, bool) or object not in _COIL_OBJECTS):
+        raise InputError(
+            f"dataset.object must be from 1 to 20, or null for all, but is {object!r}."
+        )
+    (pixels, objects), notes = _variables(sources.COIL20, "X", "Y")
+    X, labels = _upright(pixels), objects.ravel()
+    if object is None:
+        return Data(X, labels, image_shape=_SQUARE, notes=notes)
+    return Data(X[labels == object], image_shape=_SQUARE, notes=notes)
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        raise InputError(f"{path.name} is damaged ({error}). Delete or replace it.") from error
+
+
+def _variables(source: sources.Source, *names: str) -> tuple[list[Any], list[str]]:
+    from scipy.io import loadmat
+
+    path, notes = sources.locate(source)
+    with _reading(path):
+        variables = loadmat(path, variable_names=names)
+        return [variables[name] for name in names], notes
+
+
+def _upright(column_major: Any) -> FloatArray:
+    images = np.asarray(column_major, dtype=np.float64).reshape(-1, *_SQUARE)
+    return images.transpose(0, 2, 1).reshape(len(images), -1)
+
+
+def _even_lighting(X: FloatArray) -> FloatArray:
+    from scipy.ndimage import gaussian_filter
+
+    # Light multiplies reflectance and varies slowly, so in logarithms it is the blur.
+    images = np.log1p(X).reshape(-1, *_SQUARE)
+    detail = (images - gaussian_filter(images, _BLUR_PIXELS, axes=(1, 2))).reshape(X.shape)
+    lengths = np.linalg.norm(detail, axis=1, keepdims=True)
+    return np.asarray(detail / np.where(lengths > 0, lengths, 1))

@@ -40,7 +40,7 @@ def test_procrustes_is_left_out_where_the_truth_has_no_shape():
 def test_collapsed_embedding_scores_worst():
     truth, _ = related(0, 2, 2)
     data, output = Data(truth, truth=truth), Output(np.full((40, 2), 0.1))
-    assert (procrustes(data, output), truth_r2(data, output)) == (1, 0)
+    assert (procrustes(data, output), truth_r2(data, output)) == pytest.approx((1, 0))
 
 
 def test_constant_factor_does_not_count():

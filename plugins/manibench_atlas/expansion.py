@@ -1,0 +1,113 @@
+"""The α-expansion move, as a maximum-weight closure."""
+
+import numpy as np
+from numba import njit
+
+from manibench.data import FloatArray, IntArray
+from manibench_atlas.assignment import Assignment, Links, Weights, held_by
+from manibench_atlas.mincut import minimum_cut
+
+
+@njit(cache=True)
+def best_move(
+    links: Links,
+    state: Assignment,
+    weights: Weights,
+    alpha: int,
+    region: IntArray,
+    costs: FloatArray,
+    node: IntArray,
+) -> tuple[IntArray, float]:
+    """The points of `region` whose switch to chart `alpha` lowers the energy most, and by how much.
+
+    The source side of the cut means "switch". A point that switches pays for each *cost node* that
+    it points to, and a *gain node* pays out only if all the points that it points to switch.
+
+    Args:
+        region: Points that are not interior to `alpha`.
+        costs: Residuals in `alpha`, valid for the region and its neighbours.
+        node: Scratch space, all -1.
+    """
+    holder_starts, holder, link = links.holder_starts, links.holder, links.link
+    labels, sizes, shares = state
+    touched = held_by(links, region, node)
+    bound = len(region)
+    for q in touched:
+        bound += holder_starts[q + 1] - holder_starts[q]
+    supply = np.zeros(len(region) + len(touched) + bound)
+    ends, capacities = np.empty((3 * bound, 2), np.intp), np.empty((3 * bound, 2))
+    nodes, edges = len(region), 0
+    for i, p in enumerate(region):
+        node[p] = i
+
+    # A chart's gain node for the point in hand. It is -1 if there is none yet, and -2 if a holder
+    # outside the region keeps the point a member whatever happens.
+    gain = np.full(len(sizes), -1)
+    for q in touched:
+        first, last = holder_starts[q], holder_starts[q + 1]
+        for i in range(first, last):
+            if node[holder[i]] < 0:
+                gain[labels[holder[i]]] = -2
+        cost = -1
+        if gain[alpha] == -1:
+            cost, nodes = nodes, nodes + 1
+            supply[cost] = -costs[q]
+        for i in range(first, last):
+            p, chart = node[holder[i]], labels[holder[i]]
+            if p < 0:
+                continue
+            flow = 0.0
+            if gain[chart] == -1:
+                gain[chart], nodes = nodes, nodes + 1
+            if gain[chart] >= 0:
+                # Most of a point's gain only pays its own cost, so that flow is sent in advance.
+                if cost >= 0:
+                    flow = min(shares[link[i]], -supply[cost])
+                    supply[cost] += flow
+                supply[gain[chart]] += shares[link[i]] - flow
+                edges = _join(ends, capacities, edges, gain[chart], p, np.inf, flow)
+            if cost >= 0:
+                edges = _join(ends, capacities, edges, p, cost, np.inf, flow)
+        for i in range(first, last):
+            gain[labels[holder[i]]] = -1
+
+    inside = np.zeros(len(sizes), np.intp)
+    for p in region:
+        inside[labels[p]] += 1
+    for p in region:
+        chart = labels[p]
+        if inside[chart] == sizes[chart]:
+            if gain[chart] < 0:
+                gain[chart], nodes = nodes, nodes + 1
+                supply[gain[chart]] = weights.chart_cost
+            edges = _join(ends, capacities, edges, gain[chart], node[p], np.inf, 0.0)
+
+    theta = weights.smoothness
+    for q in touched if theta > 0 else touched[:0]:
+        for p in holder[holder_starts[q] : holder_starts[q + 1]]:
+            same = labels[p] == labels[q]
+            if p != q and node[p] >= 0 and node[q] >= 0:
+                supply[node[p]] += 0.0 if same else theta
+                edges = _join(ends, capacities, edges, node[p], node[q], theta, theta * same)
+            elif (node[p] >= 0) != (node[q] >= 0):
+                free, fixed = (p, q) if node[p] >= 0 else (q, p)
+                supply[node[free]] += theta * (labels[fixed] == alpha) - theta * same
+
+    for p in region:
+        node[p] = -1
+    chosen, saving = minimum_cut(
+        supply[:nodes], ends[:edges], capacities[:edges], weights.tolerance
+    )
+    saving -= weights.chart_cost * (sizes[alpha] == 0)
+    if saving <= weights.tolerance:
+        return region[:0], 0.0
+    return region[chosen[: len(region)]], saving
+
+
+@njit(cache=True, inline="always")
+def _join(
+    ends: IntArray, capacities: FloatArray, edge: int, u: int, v: int, out: float, back: float
+) -> int:
+    ends[edge, 0], ends[edge, 1] = u, v
+    capacities[edge, 0], capacities[edge, 1] = out, back
+    return edge + 1

@@ -1,0 +1,170 @@
+"""The scikit-learn surface that neighbour-graph methods share, with their care for awkward data."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from manibench.data import FloatArray, IntArray
+from manibench.numerics.graph import Graph, core_graph, distinct_rows
+from manibench.numerics.layout import side_by_side
+from manibench.numerics.local import barycentric_weights, batches, gram
+from manibench.numerics.neighbors import nearest_neighbors
+from manibench.numerics.settings import check_dimension, neighbor_count, whole
+
+
+@dataclass(frozen=True)
+class Piece:
+    """One connected component, embedded."""
+
+    graph: Graph
+    embedding: FloatArray
+
+    def search(self, X: FloatArray) -> tuple[IntArray, FloatArray]:
+        """The neighbours of new points in this component, and their distances."""
+        return nearest_neighbors(self.graph.points, min(self.graph.neighbors.shape), X)
+
+    def place(self, X: FloatArray) -> FloatArray:
+        """Embed new points with the weights that rebuild them from their neighbours."""
+        neighbors, _ = self.search(X)
+        placed = np.empty((len(X), self.embedding.shape[1]))
+        k = neighbors.shape[1]
+        for rows in batches(np.arange(len(X)), k * max(k, X.shape[1])):
+            products = gram(self.graph.points[neighbors[rows]] - X[rows, None])
+            weights = barycentric_weights(products, np.ones((len(rows), k)))
+            placed[rows] = np.einsum("ik,ikd->id", weights, self.embedding[neighbors[rows]])
+        return placed
+
+    def unit(self) -> float:
+        """The factor that gives the embedding the component's size in the data."""
+        return float(np.sqrt(self.graph.points.var(axis=0).sum() / self.embedding.var(0).sum()))
+
+
+class GraphEmbedder(TransformerMixin, BaseEstimator, ABC):  # type: ignore[misc]
+    """A method that embeds a neighbour graph. A subclass need only embed a connected one.
+
+    Twins are fitted once. Strays are set aside and placed afterwards, as new points are. Each
+    component is embedded alone, and they are laid side by side. Row order changes nothing.
+
+    Args:
+        n_components: The embedding's dimension.
+        n_neighbors: The size of a neighbourhood. "auto" grows with the dimension.
+        neighbor_scale: Multiplies the excess of `n_neighbors` over the fewest that would do.
+
+    Attributes:
+        embedding_: Shape (n, n_components).
+        diagnostics_: What was done about awkward data, if anything.
+    """
+
+    _counts_itself = False
+    """Whether `n_neighbors` includes the point itself."""
+
+    def __init__(
+        self, n_components: int = 2, n_neighbors: int | str = "auto", neighbor_scale: float = 1.0
+    ) -> None:
+        self.n_components = n_components
+        self.n_neighbors = n_neighbors
+        self.neighbor_scale = neighbor_scale
+
+    def fit(self, X: ArrayLike, y: Any = None) -> Self:
+        """Embed the rows of `X`."""
+        X = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
+        distinct, inverse = distinct_rows(X)
+        check_dimension(self.n_components, *distinct.shape)
+        graph, kept = core_graph(distinct, self._links)
+        graph = self._weigh(graph)
+        self._fit_pieces(graph)
+        aside = np.setdiff1d(np.arange(len(distinct)), kept)
+        embedding = np.empty((len(distinct), self.n_components))
+        embedding[kept] = self._embedding
+        nearest = np.empty(len(distinct), dtype=np.intp)
+        nearest[kept] = np.arange(len(kept))
+        if len(aside):
+            embedding[aside], nearest[aside] = self._place(distinct[aside])
+        self.embedding_ = embedding[inverse]
+        self.diagnostics_: dict[str, float | str] = {}
+        if len(aside):
+            self.diagnostics_["set_aside"] = f"{len(aside)} strays or near twins, placed afterwards"
+        if len(self._pieces) > 1:
+            self.diagnostics_["components"] = f"{len(self._pieces)}, embedded apart"
+        self._finish(graph, nearest[inverse])
+        return self
+
+    def fit_transform(self, X: ArrayLike, y: Any = None) -> FloatArray:
+        """Embed the rows of `X`, and return the embedding."""
+        return self.fit(X).embedding_
+
+    def transform(self, X: ArrayLike) -> FloatArray:
+        """Embed new points. A training point lands where `fit_transform` put it."""
+        check_is_fitted(self)
+        return self._place(validate_data(self, X, dtype=np.float64, reset=False))[0]
+
+    def memory_needed(self, n_samples: int, n_features: int) -> int:
+        """A lower bound, in bytes: working copies of the data, and the graph."""
+        return 8 * n_samples * (4 * n_features + 8 * self._links(n_samples))
+
+    @abstractmethod
+    def _embed(self, graph: Graph) -> Piece:
+        """Embed a connected graph."""
+
+    def _neighbor_range(self, dim: int) -> tuple[int, int]:
+        """The fewest `n_neighbors` that define the method at this dimension, and the default."""
+        return 1, 10 + dim // 4
+
+    def _links(self, n_samples: int) -> int:
+        """How many other points each point links to."""
+        fewest, default = self._neighbor_range(whole("dim", self.n_components))
+        count = neighbor_count(
+            self.n_neighbors,
+            self.neighbor_scale,
+            dim=self.n_components,
+            fewest=fewest,
+            default=default,
+            most=n_samples - 1 + self._counts_itself,
+        )
+        return count - self._counts_itself
+
+    def _weigh(self, graph: Graph) -> Graph:
+        """Weigh or cut links, before the components are found."""
+        return graph
+
+    def _split(self, graph: Graph) -> list[IntArray]:
+        """The sets of points to embed apart."""
+        return graph.components()
+
+    def _finish(self, graph: Graph, nearest: IntArray) -> None:
+        """Record more results. `nearest` is the graph's nearest point to each training row."""
+
+    def _fit_pieces(self, graph: Graph) -> None:
+        components = self._split(graph)
+        self._pieces = [self._embed(graph.restrict(component)) for component in components]
+        self._units, self._shifts = [1.0], np.zeros((1, self.n_components))
+        if len(components) > 1:
+            self._units = [piece.unit() for piece in self._pieces]
+            self._shifts = side_by_side(
+                [piece.embedding * u for piece, u in zip(self._pieces, self._units, strict=True)],
+                np.array([piece.graph.points.mean(axis=0) for piece in self._pieces]),
+            )
+        self._points = graph.points
+        self._owners = np.empty(len(graph.points), dtype=np.intp)
+        self._embedding = np.empty((len(graph.points), self.n_components))
+        for index, component in enumerate(components):
+            self._owners[component] = index
+            self._embedding[component] = self._arrange(index, self._pieces[index].embedding)
+
+    def _arrange(self, piece: int, embedding: FloatArray) -> FloatArray:
+        return np.asarray(embedding * self._units[piece] + self._shifts[piece])
+
+    def _place(self, X: FloatArray) -> tuple[FloatArray, IntArray]:
+        neighbors, distances = nearest_neighbors(self._points, 1, X)
+        nearest = neighbors[:, 0]
+        placed = self._embedding[nearest]
+        owners = np.where(distances[:, 0] > 0, self._owners[nearest], -1)
+        for index in np.unique(owners[owners >= 0]):
+            rows = owners == index
+            placed[rows] = self._arrange(index, self._pieces[index].place(X[rows]))
+        return placed, nearest

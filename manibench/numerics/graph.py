@@ -1,0 +1,102 @@
+"""A neighbour graph without the points that break spectral methods: twins and strays."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
+
+from manibench.data import BoolArray, FloatArray, IntArray
+from manibench.numerics.neighbors import canonical_order, nearest_neighbors
+
+_SCALE_NEIGHBORS = 10
+_TWIN_DISTANCE = 1e-3
+_STRAY_WIDTH = 2.0
+
+
+@dataclass(frozen=True)
+class Graph:
+    """Points, each linked to its nearest others.
+
+    Attributes:
+        points: Shape (n, D).
+        neighbors: Shape (n, k), nearest first.
+        distances: Shape (n, k).
+        weights: Shape (n, k). 0 where a method has cut the link.
+    """
+
+    points: FloatArray
+    neighbors: IntArray
+    distances: FloatArray
+    weights: FloatArray
+
+    def matrix(self, values: FloatArray) -> csr_array:
+        """The (n, n) matrix that holds `values`, of shape (n, k), at the links that are not cut."""
+        rows, ranks = np.nonzero(self.weights)
+        at = rows.astype(np.int32), self.neighbors[rows, ranks].astype(np.int32)
+        return csr_array((values[rows, ranks], at), shape=(len(self.points),) * 2)
+
+    def components(self) -> list[IntArray]:
+        """The indices of each connected component."""
+        _, labels = connected_components(self.matrix(self.weights), directed=False)
+        return np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])
+
+    def restrict(self, component: IntArray) -> "Graph":
+        """The graph of one component. Cut links that leave it point at its first member."""
+        index = np.zeros(len(self.points), dtype=np.intp)
+        index[component] = np.arange(len(component))
+        return Graph(
+            self.points[component],
+            index[self.neighbors[component]],
+            self.distances[component],
+            self.weights[component],
+        )
+
+
+def distinct_rows(X: FloatArray) -> tuple[FloatArray, IntArray]:
+    """The distinct rows, in an order that does not depend on `X`'s, and each row's index there."""
+    # Adding 0.0 gives -0.0 the bytes of 0.0.
+    rows = np.ascontiguousarray(X + 0.0).view(np.dtype((np.void, X.itemsize * X.shape[1])))
+    _, first, inverse = np.unique(rows.ravel(), return_index=True, return_inverse=True)
+    order = canonical_order(X[first])
+    return X[first[order]], np.argsort(order)[inverse]
+
+
+def core_graph(points: FloatArray, links: Callable[[int], int]) -> tuple[Graph, IntArray]:
+    """The graph of distinct `points` less near twins and strays, and the indices that it keeps.
+
+    `links` gives the number of neighbours to use among so many points.
+    """
+    kept = np.arange(len(points))
+
+    def search() -> tuple[IntArray, FloatArray, int]:
+        k = links(len(kept))
+        return *nearest_neighbors(points[kept], min(max(k, _SCALE_NEIGHBORS), len(kept) - 1)), k
+
+    neighbors, distances, k = search()
+    for find in (_near_twins, _strays):
+        aside = find(neighbors[:, :k], distances[:, :k], distances[:, -1])
+        # Setting points aside must not take neighbours from those that remain.
+        if aside.any() and np.count_nonzero(~aside) > 2 * k:
+            kept = kept[~aside]
+            neighbors, distances, k = search()
+    return Graph(points[kept], neighbors[:, :k], distances[:, :k], np.ones((len(kept), k))), kept
+
+
+def _near_twins(neighbors: IntArray, distances: FloatArray, radii: FloatArray) -> BoolArray:
+    """All but the first of each group of points that are one point at the data's scale."""
+    rows, ranks = np.nonzero(distances < _TWIN_DISTANCE * np.median(radii))
+    close = csr_array((np.ones(len(rows)), (rows, neighbors[rows, ranks])), (len(radii),) * 2)
+    _, groups = connected_components(close, directed=False)
+    twins = np.ones(len(radii), dtype=bool)
+    twins[np.unique(groups, return_index=True)[1]] = False
+    return twins
+
+
+def _strays(neighbors: IntArray, distances: FloatArray, radii: FloatArray) -> BoolArray:
+    """Points that reach far for their neighbours, and that no ordinary point reaches for."""
+    strays: BoolArray = distances[:, -1] > _STRAY_WIDTH * radii[neighbors].min(axis=1)
+    while strays[reached := neighbors[~strays]].any():
+        strays[reached] = False
+    return strays

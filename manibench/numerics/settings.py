@@ -1,0 +1,63 @@
+"""Checks on a method's settings, and the size of its neighbourhoods."""
+
+import math
+from collections.abc import Mapping, Sequence
+from numbers import Integral, Real
+from typing import Any
+
+from manibench.errors import Inapplicable, InputError
+
+NEIGHBOR_PARAMS: Mapping[str, Any] = {"n_neighbors": "auto", "neighbor_scale": 1.0}
+NEIGHBOR_GRID: Mapping[str, Sequence[float]] = {"neighbor_scale": (0.4, 0.7, 1.0, 1.4, 2.0, 3.0)}
+"""Relative to the default size, so that every point of the grid is valid at every dimension."""
+
+
+def positive(name: str, value: Any) -> float:
+    """`value`, if it is a finite number above 0."""
+    if not isinstance(value, Real) or not 0 < float(value) < math.inf:
+        raise InputError(f"{name} must be a number above 0, but is {value!r}.")
+    return float(value)
+
+
+def whole(name: str, value: Any) -> int:
+    """`value`, if it is a whole number above 0."""
+    if not isinstance(value, Integral) or int(value) < 1:
+        raise InputError(f"{name} must be a whole number above 0, but is {value!r}.")
+    return int(value)
+
+
+def check_dimension(dim: int, n_samples: int, n_features: int) -> None:
+    """Refuse more dimensions than the data can span."""
+    if whole("dim", dim) > n_features:
+        raise Inapplicable(
+            f"dim={dim} is more than the data has (n_features={n_features}). Lower dim."
+        )
+    if dim >= n_samples:
+        raise Inapplicable(
+            f"dim={dim} needs at least {dim + 1} distinct points, but there are {n_samples}."
+        )
+
+
+def neighbor_count(
+    asked: int | str, scale: float, *, dim: int, fewest: int, default: int, most: int
+) -> int:
+    """The `n_neighbors` to use. `scale` multiplies its excess over `fewest`.
+
+    `fewest` is what the method needs at this dimension, and `most` is what the data offers.
+    """
+    if most < fewest:
+        raise Inapplicable(
+            f"dim={dim} needs n_neighbors of at least {fewest}, but the data has too few distinct "
+            f"points for more than {most}. Lower dim, or use more points."
+        )
+    count = default if asked == "auto" else whole("n_neighbors", asked)
+    if count < fewest:
+        raise Inapplicable(
+            f"dim={dim} needs n_neighbors of at least {fewest}, but n_neighbors={count}. "
+            f"Try method.n_neighbors={min(default, most)}."
+        )
+    if asked != "auto" and count > most:
+        raise Inapplicable(
+            f"n_neighbors={count} is too many: the data has distinct points for at most {most}."
+        )
+    return min(fewest + round(positive("neighbor_scale", scale) * (count - fewest)), most)

@@ -1,0 +1,78 @@
+"""Methods that need no neighbour graph."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.linalg import eigh, svd
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from manibench.data import FloatArray
+from manibench.numerics.settings import check_dimension
+from manibench.numerics.spectral import fix_signs
+
+
+class PCA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """Exact principal components. scikit-learn's default solver is randomised on image data.
+
+    Attributes:
+        mean_: Shape (D,).
+        components_: Shape (n_components, D), orthonormal, by falling variance.
+    """
+
+    def __init__(self, n_components: int = 2) -> None:
+        self.n_components = n_components
+
+    def fit(self, X: ArrayLike, y: Any = None) -> Self:
+        points = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
+        n, features = points.shape
+        check_dimension(self.n_components, n, features)
+        self.mean_ = points.mean(axis=0)
+        centred = points - self.mean_
+        if features <= n:
+            top = features - self.n_components, features - 1
+            axes = eigh(centred.T @ centred, subset_by_index=top)[1][:, ::-1]
+        else:
+            axes = svd(centred.T, full_matrices=False)[0][:, : self.n_components]
+        self.components_ = fix_signs(axes).T
+        return self
+
+    def transform(self, X: ArrayLike) -> FloatArray:
+        check_is_fitted(self)
+        points = validate_data(self, X, dtype=np.float64, reset=False)
+        return np.asarray((points - self.mean_) @ self.components_.T)
+
+
+class Identity(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """Keeps every feature, whatever `n_components` is."""
+
+    def __init__(self, n_components: int | None = None) -> None:
+        self.n_components = n_components
+
+    def fit(self, X: ArrayLike, y: Any = None) -> Self:
+        validate_data(self, X)
+        return self
+
+    def transform(self, X: ArrayLike) -> FloatArray:
+        check_is_fitted(self)
+        return np.array(validate_data(self, X, dtype=np.float64, reset=False))
+
+
+class Chance(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """Gives each row fresh Gaussian noise."""
+
+    def __init__(self, n_components: int = 2, random_state: int | None = 0) -> None:
+        self.n_components = n_components
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: Any = None) -> Self:
+        validate_data(self, X)
+        # A toy data set may be drawn from the very same seed, so take a stream apart from it.
+        (self.generator_,) = np.random.default_rng(self.random_state).spawn(1)
+        return self
+
+    def transform(self, X: ArrayLike) -> FloatArray:
+        check_is_fitted(self)
+        rows = len(validate_data(self, X, reset=False))
+        return self.generator_.standard_normal((rows, self.n_components))

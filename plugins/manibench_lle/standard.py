@@ -1,0 +1,37 @@
+"""Locally linear embedding, on fixed or adaptive neighbourhoods."""
+
+from scipy.sparse import eye_array
+
+from manibench.data import FloatArray, IntArray
+from manibench.numerics.embedder import GraphEmbedder, Piece
+from manibench.numerics.graph import Graph
+from manibench.numerics.local import REGULARIZATION, barycentric_weights, gram, offsets, per_point
+from manibench.numerics.settings import positive
+from manibench.numerics.spectral import bottom_eigenvectors
+
+
+class LLE(GraphEmbedder):
+    """Locally linear embedding (Roweis and Saul, 2000). The dimension may exceed `n_neighbors`.
+
+    Args:
+        reg: The ridge on each local Gram matrix, as a share of its trace.
+    """
+
+    def __init__(
+        self,
+        n_components: int = 2,
+        n_neighbors: int | str = "auto",
+        neighbor_scale: float = 1.0,
+        reg: float = REGULARIZATION,
+    ) -> None:
+        super().__init__(n_components, n_neighbors, neighbor_scale)
+        self.reg = reg
+
+    def _embed(self, graph: Graph) -> Piece:
+        reg = positive("reg", self.reg)
+
+        def weights(rows: IntArray) -> FloatArray:
+            return barycentric_weights(gram(offsets(graph, rows)), graph.weights[rows], reg)
+
+        error = eye_array(len(graph.points)) - graph.matrix(per_point(graph, weights))
+        return Piece(graph, bottom_eigenvectors((error.T @ error).tocsr(), self.n_components))

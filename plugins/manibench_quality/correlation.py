@@ -1,0 +1,97 @@
+"""Spearman correlations over pairs of points. All pairs are ranked together, so few points fit."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from scipy.sparse import csr_matrix
+from scipy.sparse.csgraph import dijkstra
+
+from manibench import Data, Output, Score
+from manibench.data import BoolArray, FloatArray, IntArray
+from manibench.numerics.neighbors import canonical_order, nearest_neighbors
+from manibench_quality.distances import Space, has_ranks, sample
+from manibench_quality.ranks import mean_ranks
+
+MAX_POINTS = 2_500
+SAMPLED_SOURCES = 500
+GRAPH_NEIGHBORS = 10
+
+_BLOCK_ELEMENTS = 2**20
+
+
+@dataclass(frozen=True)
+class _Pairs:
+    """Some pairs of `points`, marked in `chosen`, with the ranks of their distances in the data."""
+
+    points: IntArray
+    chosen: BoolArray
+    ranks: FloatArray
+    note: str
+
+
+def shepard(data: Data, output: Output) -> Score | None:
+    """Against straight-line distances in the data."""
+    if output.embedding is None or not has_ranks(data.X):
+        return None
+    return _correlate(_straight(data, _sample_seed(data, output)), output.embedding)
+
+
+def geodesic_correlation(data: Data, output: Output) -> Score | None:
+    """Against shortest paths in the data's neighbour graph, over the pairs that it joins."""
+    if output.embedding is None or not has_ranks(data.X):
+        return None
+    return _correlate(_along_graph(data, _sample_seed(data, output)), output.embedding)
+
+
+def _sample_seed(data: Data, output: Output) -> int:
+    return output.seed if len(data.X) > MAX_POINTS else 0
+
+
+def _correlate(pairs: _Pairs, embedding: FloatArray) -> Score | None:
+    ranks = mean_ranks(_distances(embedding[pairs.points], pairs.chosen))
+    spread = (ranks @ ranks) * (pairs.ranks @ pairs.ranks)
+    return Score(float(ranks @ pairs.ranks / np.sqrt(spread)), pairs.note) if spread else None
+
+
+@lru_cache(maxsize=1)
+def _straight(data: Data, seed: int) -> _Pairs:
+    points, note = _choose(data.X, seed)
+    chosen = ~np.tri(len(points), dtype=bool)
+    return _Pairs(points, chosen, mean_ranks(_distances(data.X[points], chosen)), note)
+
+
+@lru_cache(maxsize=1)
+def _along_graph(data: Data, seed: int) -> _Pairs:
+    points, note = _choose(data.X, seed)
+    n_sources = min(SAMPLED_SOURCES, len(points)) if note else len(points)
+    lengths = _path_lengths(data.X, points, n_sources)
+    wanted = ~np.tri(*lengths.shape, dtype=bool)
+    chosen = wanted & np.isfinite(lengths)
+    notes = [f"{note}, with paths from {n_sources} of them"] if note else []
+    if (joined := chosen.sum() / wanted.sum()) < 1:
+        notes.append(f"over the {joined:.1%} of pairs that the neighbour graph joins")
+    return _Pairs(points, chosen, mean_ranks(lengths[chosen]), "; ".join(notes))
+
+
+def _choose(X: FloatArray, seed: int) -> tuple[IntArray, str]:
+    if len(X) <= MAX_POINTS:
+        return np.arange(len(X)), ""
+    points = canonical_order(X)[sample(len(X), MAX_POINTS, seed)]
+    return points, f"from a seeded sample of {MAX_POINTS} of the {len(X)} points"
+
+
+def _distances(X: FloatArray, chosen: BoolArray) -> FloatArray:
+    return Space.of(X).distances(np.arange(len(chosen)))[chosen]
+
+
+def _path_lengths(X: FloatArray, points: IntArray, n_sources: int) -> FloatArray:
+    # Twins would fill each other's neighbourhoods and cut the graph.
+    places, place_of = np.unique(X, axis=0, return_inverse=True)
+    n, k = len(places), min(GRAPH_NEIGHBORS, len(places) - 1)
+    neighbors, gaps = nearest_neighbors(places, k)
+    graph = csr_matrix((gaps.ravel(), neighbors.ravel(), np.arange(n + 1) * k), shape=(n, n))
+    graph = graph.maximum(graph.T)
+    nodes = place_of.ravel()[points]
+    blocks = np.array_split(nodes[:n_sources], min(n_sources, 1 + n_sources * n // _BLOCK_ELEMENTS))
+    return np.concatenate([dijkstra(graph, indices=block)[:, nodes] for block in blocks])

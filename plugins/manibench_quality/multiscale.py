@@ -1,0 +1,25 @@
+"""Neighbourhoods of every size. This sorts each row, so it is apart from the pass in `local`."""
+
+import numpy as np
+
+from manibench import Data, Output, Score
+from manibench_quality.distances import has_ranks, original
+from manibench_quality.ranks import all_ranks
+
+
+def rnx_auc(data: Data, output: Output) -> Score | None:
+    """The mean of R_NX(K) for K from 1 to n - 2, weighted by 1 / K. It is 0 by chance."""
+    if output.embedding is None or not (has_ranks(data.X) and has_ranks(output.embedding)):
+        return None
+    n = len(data.X)
+    source = original(data, output.seed)
+    # A neighbour is in both neighbourhoods from the size that is the larger of its two ranks.
+    joining = np.zeros(n, dtype=np.intp)
+    for queries, high, low in source.beside(output.embedding):
+        for query, *rows in zip(queries, high, low, strict=True):
+            in_data, in_embedding = (all_ranks(row, np.argsort(row), query) for row in rows)
+            joining += np.bincount(np.maximum(in_data, in_embedding), minlength=n)
+    sizes = np.arange(1, n - 1)
+    kept = np.cumsum(joining[1:-1]) / (sizes * len(source.queries))
+    curve = ((n - 1) * kept - sizes) / (n - 1 - sizes)
+    return Score(float(np.average(curve, weights=1 / sizes)), source.note)

@@ -7,20 +7,15 @@ from scipy.sparse import csr_array
 
 from manibench.data import FloatArray, IntArray
 from manibench.numerics.neighbors import canonical_order
-from manibench_atlas.assignment import (
-    Assignment,
-    Links,
-    Weights,
-    charge,
-    energy,
-    held_by,
-    link_points,
-)
-from manibench_atlas.charts import Chart, fit_chart, residuals
+from manibench_atlas.assignment import Weights, group_by_label, link_points
+from manibench_atlas.charts import Chart
 from manibench_atlas.graph import neighbor_graph
-from manibench_atlas.region import expand, scratch_for
+from manibench_atlas.region import expand
+from manibench_atlas.search import Search
 
-_PROPOSALS_PER_NEIGHBORHOOD = 2.0
+__all__ = ["FittedAtlas", "fit_atlas", "group_by_label", "warm_up"]
+
+# The search ends with the first round that saves less than this share of the energy.
 _SETTLED = 1e-3
 _ROUNDING = 1e-9
 
@@ -55,17 +50,17 @@ def fit_atlas(
     links = link_points(graph)
     tolerance = _ROUNDING * float(np.mean(graph.data**2)) if graph.nnz else 0.0
     weights = Weights(float(chart_cost), float(smoothness), tolerance)
-    count = int(_PROPOSALS_PER_NEIGHBORHOOD * len(X) ** 2 / len(links.held))
-    seeds = rng.permutation(canonical_order(X))[: max(count, 50)]
 
-    search = _Search(X, links, weights, dim)
-    search.propose(seeds)
+    seeds = rng.permutation(canonical_order(X))
+    search = Search(X, links, weights, dim, seeds[0])
+    search.propose(seeds[1:])
     history = [search.energy()]
     while True:
         search.refit()
         history.append(search.energy())
         if len(history) > 2 and history[-3] - history[-1] <= _SETTLED * history[-1] + tolerance:
             break
+        search.merge()
         search.reassign()
         history.append(search.energy())
     return FittedAtlas(search.charts, search.state.labels, search.members, history[-1], history)
@@ -76,68 +71,3 @@ def warm_up() -> None:
     if not expand.signatures:
         X = np.arange(12.0).reshape(6, 2) ** 2
         fit_atlas(X, neighbor_graph(X, 2, "symmetric"), 1, 1.0, 0.0, np.random.default_rng(0))
-
-
-def group_by_label(labels: IntArray) -> list[IntArray]:
-    """The indices that have each label from 0 to the greatest, sorted."""
-    return np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])
-
-
-class _Search:
-    """The charts and the assignment, while they change."""
-
-    def __init__(self, X: FloatArray, links: Links, weights: Weights, dim: int) -> None:
-        self.X, self.links, self.weights, self.dim = X, links, weights, dim
-        self.scratch = scratch_for(len(X))
-        self.charts: list[Chart] = []
-        self.members: list[IntArray] = []
-
-    def energy(self) -> float:
-        return energy(self.links, self.state, self.weights)
-
-    def propose(self, seeds: IntArray) -> None:
-        X, links = self.X, self.links
-        self.state = Assignment(
-            np.zeros(len(X), np.intp), np.zeros(len(seeds), np.intp), np.empty(len(links.held))
-        )
-        self.state.sizes[0] = len(X)
-        for seed in seeds:
-            around = links.held[links.starts[seed] : links.starts[seed + 1]]
-            chart = fit_chart(X[around], self.dim)
-            if not self.charts:
-                charge(links, self.state, 0, np.arange(len(X)), residuals(chart, X))
-                self.charts.append(chart)
-            elif len(self._expand(len(self.charts), chart, around)):
-                self.charts.append(chart)
-        self.members = [np.empty(0, np.intp)] * len(self.charts)
-
-    def reassign(self) -> None:
-        for alpha, chart in enumerate(self.charts):
-            self._expand(alpha, chart, self.members[alpha])
-
-    def refit(self) -> None:
-        used, labels = np.unique(self.state.labels, return_inverse=True)
-        self.state = Assignment(labels, self.state.sizes[used], self.state.shares)
-        self.charts = [self.charts[c] for c in used]
-        self.members = [self.members[c] for c in used]
-        costs = np.empty(len(labels))
-        for c, interior in enumerate(group_by_label(labels)):
-            members = np.sort(held_by(self.links, interior, self.scratch.marks))
-            if not np.array_equal(members, self.members[c]):
-                points = self.X[members]
-                self.charts[c], self.members[c] = fit_chart(points, self.dim), members
-                costs[members] = residuals(self.charts[c], points)
-                charge(self.links, self.state, c, members, costs)
-
-    def _expand(self, alpha: int, chart: Chart, seeds: IntArray) -> IntArray:
-        return expand(
-            self.X,
-            self.links,
-            self.state,
-            self.weights,
-            alpha,
-            chart.mean,
-            chart.basis,
-            seeds,
-            self.scratch,
-        )

@@ -1,25 +1,42 @@
 """Rank each point's neighbours in the charts, without unwrapping."""
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from manibench.data import FloatArray, IntArray
+from manibench.errors import unknown
 from manibench.numerics.neighbors import nearest_neighbors
-from manibench_atlas.charts import coordinates
-from manibench_atlas.fitting import FittedAtlas, group_by_label
+from manibench_atlas.assignment import group_by_label
+from manibench_atlas.charts import Chart, coordinates
+from manibench_atlas.fitting import FittedAtlas
 
+RULES = ("denoised", "interior")
 POINTS_PER_CHART = 10
 
 
-def rank_neighbors(X: FloatArray, atlas: FittedAtlas, k: int) -> IntArray:
-    """Shape (n, k). Each point's nearest others after denoising, padded with -1."""
-    found, _ = nearest_neighbors(denoise(X, atlas), min(k, len(X) - 1))
+def rank_neighbors(X: FloatArray, atlas: FittedAtlas, k: int, rule: str = "denoised") -> IntArray:
+    """Shape (n, k). Each point's other points, nearest first, padded with -1.
+
+    `denoised` measures between the points' projections onto their own interior charts. `interior`
+    measures in the coordinates of the asking point's interior chart: first to that chart's members,
+    then to the members of the charts that overlap it, and so on outwards.
+    """
+    if rule not in RULES:
+        raise unknown("ranking", str(rule), RULES)
+    if rule == "interior":
+        return _rank_in_charts(X, atlas, k)
+    return rank_by_distance(denoise(X, atlas.charts, atlas.labels), k)
+
+
+def rank_by_distance(points: FloatArray, k: int) -> IntArray:
+    found, _ = nearest_neighbors(points, min(k, len(points) - 1))
     return np.pad(found, ((0, 0), (0, k - found.shape[1])), constant_values=-1)
 
 
-def denoise(X: FloatArray, atlas: FittedAtlas) -> FloatArray:
-    """Each point's projection onto its interior chart, in the original space."""
+def denoise(X: FloatArray, charts: list[Chart], labels: IntArray) -> FloatArray:
+    """Each point's projection onto the chart that its label names, in the original space."""
     denoised = np.empty(X.shape)
-    for chart, interior in zip(atlas.charts, group_by_label(atlas.labels), strict=True):
+    for chart, interior in zip(charts, group_by_label(labels), strict=True):
         denoised[interior] = chart.mean + coordinates(chart, X[interior]) @ chart.basis
     return denoised
 
@@ -30,6 +47,36 @@ def neighbors_caveat(atlas: FittedAtlas) -> str:
     if charts <= max(1, n // POINTS_PER_CHART):
         return ""
     return (
-        f"{charts} charts for {n} points is more than n/{POINTS_PER_CHART}: charts that small "
-        "reproduce their points, so the score is near that of no reduction. Raise chart_cost."
+        f"{charts} charts for {n} points is more than n/{POINTS_PER_CHART}. Charts that small "
+        "reproduce their points, so the score is near that of no reduction."
     )
+
+
+def _rank_in_charts(X: FloatArray, atlas: FittedAtlas, k: int) -> IntArray:
+    starts = np.cumsum([0, *map(len, atlas.members)])
+    members = csr_array((np.ones(starts[-1]), np.concatenate(atlas.members), starts))
+    overlaps = members @ members.T
+    ranking = np.full((len(X), k), -1)
+    for c, interior in enumerate(group_by_label(atlas.labels)):
+        chart, ring, reached = atlas.charts[c], atlas.members[c], np.array([c])
+        found, seen = _nearest_in(chart, X, ring, interior, k + 1), ring
+        # A point that its twins crowd out of its own list gives up the last place instead.
+        others_first = np.argsort(found == interior[:, None], axis=1, kind="stable")
+        found = np.take_along_axis(found, others_first, axis=1)[:, :-1]
+        while found.shape[1] < k and len(wider := np.unique(overlaps[reached].indices)) > len(
+            reached
+        ):
+            reached, ring = wider, np.setdiff1d(members[wider].indices, seen)
+            if len(ring):
+                found = np.hstack(
+                    [found, _nearest_in(chart, X, ring, interior, k - found.shape[1])]
+                )
+                seen = np.concatenate([seen, ring])
+        ranking[interior, : found.shape[1]] = found
+    return ranking
+
+
+def _nearest_in(chart: Chart, X: FloatArray, among: IntArray, asking: IntArray, k: int) -> IntArray:
+    # The extra axis of zeros gives a chart of copies of one point a space to search.
+    known, asked = (np.pad(coordinates(chart, X[i]), ((0, 0), (0, 1))) for i in (among, asking))
+    return among[nearest_neighbors(known, min(k, len(among)), asked)[0]]

@@ -38,8 +38,8 @@ def expand(
     basis: FloatArray,
     seeds: IntArray,
     scratch: Scratch,
-) -> IntArray:
-    """Expand chart `alpha` around the seeds, in place. Returns the labels that it displaced.
+) -> int:
+    """Expand chart `alpha` around the seeds, in place. Returns how many points it won.
 
     A point's *promise* is its share of the present energy, less the least share that it could have
     after a switch. No set of points saves more than the sum of its promises. So the region spreads
@@ -52,7 +52,11 @@ def expand(
     front, end, n_priced, bound = 0, len(seeds), 0, 0.0
     for i, p in enumerate(seeds):
         queue[i], marks[p] = p, 0
-    while front < end:
+    completed = False
+    while front < end or not completed:
+        if front == end:
+            end, completed = _complete_charts(labels, sizes, marks, queue, end), True
+            continue
         p = queue[front]
         front += 1
         if labels[p] != alpha:
@@ -89,11 +93,26 @@ def expand(
     moved = queue[:0]
     if bound > weights.chart_cost * (sizes[alpha] == 0):
         moved, _ = best_move(links, state, weights, alpha, queue[:size], costs, marks)
-    displaced = labels[moved]
     switch(links, state, alpha, moved, costs, marks)
     for q in priced[:n_priced]:
         costs[q] = -1.0
-    return displaced
+    return len(moved)
+
+
+@njit(cache=True)
+def _complete_charts(
+    labels: IntArray, sizes: IntArray, marks: IntArray, queue: IntArray, end: int
+) -> int:
+    """Queue the rest of each chart that is mostly queued, as λ is saved only if all of it goes."""
+    inside = np.zeros(len(sizes), np.intp)
+    for p in queue[:end]:
+        inside[labels[p]] += 1
+    wanted = (2 * inside >= sizes) & (inside < sizes)
+    for p in range(len(labels) if wanted.any() else 0):
+        if wanted[labels[p]] and marks[p] < 0:
+            queue[end], marks[p] = p, 0
+            end += 1
+    return end
 
 
 @njit(cache=True, inline="always")

@@ -1,0 +1,179 @@
+"""Atlas: validation and the scikit-learn surface."""
+
+import math
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+
+from manibench.data import FloatArray, IntArray
+from manibench.errors import Inapplicable, InputError, unknown
+from manibench.numerics.graph import distinct_rows
+from manibench.numerics.neighbors import nearest_neighbors
+from manibench.numerics.settings import check_dimension, positive, whole
+from manibench_atlas import defaults, fitting, ranking
+from manibench_atlas.charts import coordinates
+from manibench_atlas.graph import neighbor_graph
+from manibench_atlas.unwrap.picture import Picture, unwrap_atlas
+from manibench_atlas.unwrap.sheet import MODES
+
+_NO_PICTURE = "unwrap=None fits the charts only, and gives no embedding. Use unwrap='auto'."
+
+
+class Atlas(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """Learn a manifold as overlapping affine charts, and unwrap them into one picture.
+
+    After Pitelis, Russell and Agapito, *Learning a Manifold as an Atlas*, CVPR 2013.
+
+    Args:
+        n_components: The dimension of the charts and of the picture.
+        n_neighbors: How many nearest points join a point in its chart. "auto" follows the data.
+        chart_cost: λ, the price of a chart in squared data units. "auto" follows the data.
+        cost_factor: Multiplies `chart_cost`, which makes it a knob that needs no units.
+        smoothness: θ, the price of neighbours in different charts. Above 0, or "auto", is Atlas+.
+        graph: "symmetric" or "directed".
+        unwrap: "auto" chooses between "rigid" and "objective". "published" runs the objective from
+            the paper's start. None fits the charts only. The charts do not depend on it.
+        random_state: Seeds the chart proposals.
+
+    Attributes:
+        n_charts_: How many charts were found.
+        labels_: Shape (n,). Each point's interior chart.
+        energy_: The atlas's energy.
+        n_neighbors_: The k that was used. Likewise `chart_cost_` and `smoothness_`.
+        embedding_: Shape (n, n_components), in the data's units. None without `unwrap`.
+        diagnostics_: `n_charts` and, with `unwrap`, `unwrap_distortion`: near 0 for a sheet that
+            lies flat, and large for a manifold that cannot.
+
+    Example:
+        >>> from sklearn.datasets import make_swiss_roll
+        >>> X, _ = make_swiss_roll(1000, random_state=0)
+        >>> Atlas(random_state=0).fit_transform(X).shape
+        (1000, 2)
+    """
+
+    def __init__(
+        self,
+        n_components: int = 2,
+        *,
+        n_neighbors: int | str = "auto",
+        chart_cost: float | str = "auto",
+        cost_factor: float = 1.0,
+        smoothness: float | str = 0.0,
+        graph: str = defaults.DEFAULT_GRAPH,
+        unwrap: str | None = "auto",
+        random_state: int | np.random.RandomState | np.random.Generator | None = None,
+    ) -> None:
+        self.n_components = n_components
+        self.n_neighbors = n_neighbors
+        self.chart_cost = chart_cost
+        self.cost_factor = cost_factor
+        self.smoothness = smoothness
+        self.graph = graph
+        self.unwrap = unwrap
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: Any = None) -> Self:
+        """Fit the charts to the rows of `X` and, unless `unwrap` is None, unwrap them."""
+        if self.unwrap is not None and self.unwrap not in MODES:
+            raise unknown("unwrap", str(self.unwrap), MODES)
+        X = validate_data(self, X, dtype=np.float64, order="C", copy=True, ensure_min_samples=2)
+        check_dimension(self.n_components, *distinct_rows(X)[0].shape)
+        self._points, self._atlas = X, self._fit_charts(X)
+        self.n_charts_ = len(self._atlas.charts)
+        self.labels_, self.energy_ = self._atlas.labels, self._atlas.energy
+        self.neighbors_caveat_ = ranking.neighbors_caveat(self._atlas)
+        self.diagnostics_: dict[str, float | str] = {"n_charts": self.n_charts_}
+        self._n_features_out = self.n_components
+        self._picture: Picture | None = None
+        self.embedding_: FloatArray | None = None
+        if self.unwrap is not None:
+            self._picture, self.embedding_, diagnostics = unwrap_atlas(
+                X, self.labels_, self.n_components, self.n_neighbors_, self.unwrap
+            )
+            self.diagnostics_ |= diagnostics
+        return self
+
+    def fit_transform(self, X: ArrayLike, y: Any = None) -> FloatArray:
+        """Fit, and return the picture: shape (n, n_components)."""
+        if self.unwrap is None or (embedding := self.fit(X).embedding_) is None:
+            raise Inapplicable(_NO_PICTURE)
+        return embedding.copy()
+
+    def transform(self, X: ArrayLike) -> FloatArray:
+        """Place points in the picture. A training point lands where `fit_transform` put it."""
+        return self._unwrapped().place(validate_data(self, X, dtype=np.float64, reset=False))
+
+    def inverse_transform(self, X: ArrayLike) -> FloatArray:
+        """The points of the manifold at the places `X` in the picture: shape (m, D)."""
+        picture, places = self._unwrapped(), check_array(X, dtype=np.float64)
+        if places.shape[1] != self._n_features_out:
+            raise InputError(
+                f"The picture has {self._n_features_out} dimensions, but X has {places.shape[1]}."
+            )
+        return picture.lift(places)
+
+    def project(self, X: ArrayLike) -> FloatArray:
+        """Denoise: move each point onto the interior chart of its nearest training point."""
+        check_is_fitted(self)
+        X = validate_data(self, X, dtype=np.float64, reset=False)
+        labels = self.labels_[nearest_neighbors(self._points, 1, X)[0][:, 0]]
+        projected = np.empty(X.shape)
+        for chart, rows in zip(self._atlas.charts, fitting.group_by_label(labels), strict=False):
+            projected[rows] = chart.mean + coordinates(chart, X[rows]) @ chart.basis
+        return projected
+
+    def rank_neighbors(self, k: int) -> IntArray:
+        """Shape (n, k). Each training point's nearest others in the charts, padded with -1."""
+        check_is_fitted(self)
+        return ranking.rank_neighbors(self._points, self._atlas, k)
+
+    def chart_layout(self) -> tuple[IntArray, IntArray]:
+        """Each training point's interior chart, and the number of charts that hold it."""
+        check_is_fitted(self)
+        return self.labels_, np.bincount(np.concatenate(self._atlas.members))
+
+    def memory_needed(self, n_samples: int, n_features: int) -> int:
+        """A lower bound, in bytes: working copies of the data, and the graph."""
+        k = self.n_neighbors if isinstance(self.n_neighbors, int) else 2
+        return 8 * n_samples * (4 * n_features + 12 * min(k, n_samples))
+
+    def warm_up(self) -> None:
+        """Compile the kernels, so that a timed fit does not."""
+        fitting.warm_up()
+
+    def _fit_charts(self, X: FloatArray) -> fitting.FittedAtlas:
+        dim = self.n_components
+        self.n_neighbors_ = (
+            defaults.default_n_neighbors(X, dim)
+            if self.n_neighbors == "auto"
+            else whole("n_neighbors", self.n_neighbors)
+        )
+        graph = neighbor_graph(X, self.n_neighbors_, self.graph)
+        self.chart_cost_ = positive("cost_factor", self.cost_factor) * (
+            defaults.default_chart_cost(X, graph, dim)
+            if self.chart_cost == "auto"
+            else _price("chart_cost", self.chart_cost)
+        )
+        self.smoothness_ = (
+            defaults.default_smoothness(X, graph, dim)
+            if self.smoothness == "auto"
+            else _price("smoothness", self.smoothness)
+        )
+        rng = np.random.default_rng(self.random_state)
+        return fitting.fit_atlas(X, graph, dim, self.chart_cost_, self.smoothness_, rng)
+
+    def _unwrapped(self) -> Picture:
+        check_is_fitted(self)
+        if self._picture is None:
+            raise Inapplicable(_NO_PICTURE)
+        return self._picture
+
+
+def _price(name: str, value: Any) -> float:
+    if not isinstance(value, Real) or not 0 <= float(value) < math.inf:
+        raise InputError(f"{name} must be 'auto' or a number of at least 0, but is {value!r}.")
+    return float(value)

@@ -1,0 +1,35 @@
+"""How far a picture is from a faithful flattening, judged without labels or true coordinates."""
+
+import numpy as np
+from scipy.sparse import csr_array, eye_array
+
+from manibench.data import FloatArray
+from manibench.numerics.neighbors import nearest_neighbors
+from manibench_atlas.unwrap.patches import Patches
+from manibench_atlas.unwrap.rigid import misfit
+
+_JUDGED_POINTS = 1000
+_NEIGHBORS = 7
+_HOPS = 3
+
+
+def strain(patches: Patches, positions: FloatArray) -> float:
+    """The share of the patches' variance that is lost to stretching: 0 for an isometry."""
+    return misfit(patches, positions, mirror=True)[0] / float(np.sum(patches.local**2))
+
+
+def folding(graph: csr_array, positions: FloatArray) -> float:
+    """The share of the picture's neighbours that are far apart in the graph.
+
+    The graph's nodes are in a shuffled order, so its first rows are a fair sample.
+    """
+    n = len(positions)
+    judged = positions[:_JUDGED_POINTS]
+    found, _ = nearest_neighbors(positions, min(_NEIGHBORS + 1, n), judged)
+    step = (graph > 0) + eye_array(n, dtype=bool, format="csr")
+    reach = step[: len(judged)]
+    for _ in range(_HOPS - 1):
+        reach = reach @ step
+    reach.sort_indices()
+    rows = np.repeat(np.arange(len(judged)), found.shape[1] - 1)
+    return 1 - float(reach[rows, found[:, 1:].ravel()].mean())

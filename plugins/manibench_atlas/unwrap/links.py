@@ -1,0 +1,34 @@
+"""The graph along which charts are joined."""
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
+
+from manibench.data import FloatArray, IntArray
+from manibench.numerics.graph import core_graph
+from manibench.numerics.neighbors import nearest_neighbors
+
+FEWEST_NEIGHBORS = 7
+"""With fewer, overlaps are too thin to hold a sheet together, however good the charts."""
+
+_BRIDGE_FACTOR = 3
+
+
+def link_points(points: FloatArray, k: int) -> tuple[csr_array, IntArray]:
+    """The symmetric graph of distinct `points` less near twins and strays, and those it keeps."""
+    core, kept = core_graph(points, lambda n: min(max(k, FEWEST_NEIGHBORS), n - 1))
+    graph = core.matrix(core.distances)
+    count, component = connected_components(graph, directed=False)
+    if count > 1:
+        graph = graph.maximum(_bridges(core.points, component, core.neighbors.shape[1]))
+    return csr_array(graph.maximum(graph.T)), kept
+
+
+def _bridges(points: FloatArray, component: IntArray, k: int) -> csr_array:
+    """Edges across gaps that are mere accidents of sampling, as any long curve has."""
+    n = len(points)
+    found, lengths = nearest_neighbors(points, min(_BRIDGE_FACTOR * k, n - 1))
+    radii = lengths[:, k - 1]
+    short = lengths <= _BRIDGE_FACTOR * np.maximum(radii, np.median(radii))[:, None]
+    rows, ranks = np.nonzero(short & (component[found] != component[:, None]))
+    return csr_array((lengths[rows, ranks], (rows, found[rows, ranks])), shape=(n, n))

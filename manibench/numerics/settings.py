@@ -61,3 +61,8 @@ def neighbor_count(
             f"n_neighbors={count} is too many: the data has distinct points for at most {most}."
         )
     return min(fewest + round(positive("neighbor_scale", scale) * (count - fewest)), most)
+
+
+def tangent_neighbors(dim: int) -> int:
+    """The default size of a neighbourhood to which a tangent plane is fitted."""
+    return min(3 * dim + 6, dim + 30)

@@ -1,1 +1,19 @@
-"""Plugin declaration."""
+"""Isomap."""
+
+import manibench
+from manibench.numerics.settings import NEIGHBOR_GRID, NEIGHBOR_PARAMS
+
+
+@manibench.hookimpl
+def manibench_methods() -> list[manibench.Method]:
+    return [
+        manibench.Method(
+            name="isomap",
+            estimator="manibench_isomap.estimator:Isomap",
+            params={**NEIGHBOR_PARAMS, "n_landmarks": "auto"},
+            grid=NEIGHBOR_GRID,
+            citation="Tenenbaum, de Silva and Langford, A global geometric framework for "
+            "nonlinear dimensionality reduction, Science, 2000",
+            summary="Classical scaling of graph geodesics, with landmarks on large data",
+        ),
+    ]

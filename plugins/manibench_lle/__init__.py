@@ -16,4 +16,31 @@ def manibench_methods() -> list[manibench.Method]:
             "embedding, Science, 2000",
             summary="Locally linear embedding: keeps the weights that rebuild each point",
         ),
+        manibench.Method(
+            name="lle_adaptive",
+            estimator="manibench_lle.standard:AdaptiveLLE",
+            params={**NEIGHBOR_PARAMS, "reg": 1e-3, "flatness": "auto"},
+            grid=NEIGHBOR_GRID,
+            citation="Zhang, Wang and Zha, Adaptive manifold learning, PAMI, 2012",
+            summary="LLE on neighbourhoods that contract and expand to fit the tangent",
+            note="A reconstruction, not checked against its authors' paper or code.",
+        ),
+        manibench.Method(
+            name="hessian_lle",
+            estimator="manibench_lle.hessian:HessianLLE",
+            params=NEIGHBOR_PARAMS,
+            grid=NEIGHBOR_GRID,
+            citation="Donoho and Grimes, Hessian eigenmaps: locally linear embedding "
+            "techniques for high-dimensional data, PNAS, 2003",
+            summary="Hessian eigenmaps: the coordinates that bend least along the manifold",
+        ),
+        manibench.Method(
+            name="modified_lle",
+            estimator="manibench_lle.modified:ModifiedLLE",
+            params={**NEIGHBOR_PARAMS, "reg": 1e-3},
+            grid=NEIGHBOR_GRID,
+            citation="Zhang and Wang, MLLE: modified locally linear embedding using multiple "
+            "weights, NIPS, 2006",
+            summary="LLE with several weight vectors per point",
+        ),
     ]

@@ -3,6 +3,7 @@
 from scipy.sparse import eye_array
 
 from manibench.data import FloatArray, IntArray
+from manibench.numerics.adaptive import adapt
 from manibench.numerics.embedder import GraphEmbedder, Piece
 from manibench.numerics.graph import Graph
 from manibench.numerics.local import REGULARIZATION, barycentric_weights, gram, offsets, per_point
@@ -35,3 +36,29 @@ class LLE(GraphEmbedder):
 
         error = eye_array(len(graph.points)) - graph.matrix(per_point(graph, weights))
         return Piece(graph, bottom_eigenvectors((error.T @ error).tocsr(), self.n_components))
+
+
+class AdaptiveLLE(LLE):
+    """LLE on neighbourhoods that contract and expand (Zhang, Wang and Zha, 2012).
+
+    Args:
+        n_neighbors: The largest neighbourhood.
+        flatness: η, the spread that is allowed off a tangent plane, as a share of that in it.
+    """
+
+    def __init__(
+        self,
+        n_components: int = 2,
+        n_neighbors: int | str = "auto",
+        neighbor_scale: float = 1.0,
+        reg: float = REGULARIZATION,
+        flatness: float | str = "auto",
+    ) -> None:
+        super().__init__(n_components, n_neighbors, neighbor_scale, reg)
+        self.flatness = flatness
+
+    def _neighbor_range(self, dim: int) -> tuple[int, int]:
+        return dim + 1, dim + 12
+
+    def _weigh(self, graph: Graph) -> Graph:
+        return adapt(graph, self.n_components, self.flatness)

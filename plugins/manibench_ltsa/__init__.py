@@ -1,1 +1,52 @@
-"""Plugin declaration."""
+"""Local tangent space alignment and its variants."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+import manibench
+from manibench.numerics.settings import NEIGHBOR_GRID, NEIGHBOR_PARAMS
+
+if TYPE_CHECKING:
+    from manibench_ltsa.standard import LTSA
+
+__all__ = ["LTSA"]
+
+
+@manibench.hookimpl
+def manibench_methods() -> list[manibench.Method]:
+    return [
+        manibench.Method(
+            name="ltsa",
+            estimator="manibench_ltsa.standard:LTSA",
+            params=NEIGHBOR_PARAMS,
+            grid=NEIGHBOR_GRID,
+            citation="Zhang and Zha, Principal manifolds and nonlinear dimensionality "
+            "reduction via tangent space alignment, SIAM Journal on Scientific "
+            "Computing, 2004",
+            summary="Local tangent space alignment: stitches local PCA planes together",
+        ),
+        manibench.Method(
+            name="ltsa_adaptive",
+            estimator="manibench_ltsa.standard:AdaptiveLTSA",
+            params={**NEIGHBOR_PARAMS, "flatness": "auto"},
+            grid=NEIGHBOR_GRID,
+            citation="Zhang, Wang and Zha, Adaptive manifold learning, PAMI, 2012",
+            summary="LTSA on neighbourhoods that contract and expand to fit the tangent",
+            note="A reconstruction, not checked against its authors' paper or code.",
+        ),
+        manibench.Method(
+            name="wltsa",
+            estimator="manibench_ltsa.weighted:WeightedLTSA",
+            params={**NEIGHBOR_PARAMS, "flatness": "auto", "delta": 1.0},
+            grid=NEIGHBOR_GRID,
+            citation="Zhang, Wang and Zha, Adaptive manifold learning, PAMI, 2012",
+            summary="Adaptive LTSA that forgives the error which curvature explains",
+            note="A reconstruction, not checked against its authors' paper or code.",
+        ),
+    ]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module("manibench_ltsa.standard"), name)

@@ -1,0 +1,110 @@
+"""Isomap, with landmarks on large data."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import eigh
+from scipy.sparse.csgraph import dijkstra
+
+from manibench.data import FloatArray, IntArray
+from manibench.errors import Inapplicable
+from manibench.numerics.embedder import GraphEmbedder, Piece
+from manibench.numerics.graph import Graph
+from manibench.numerics.local import batches
+from manibench.numerics.settings import whole
+from manibench.numerics.spectral import fix_signs, top_eigenvectors
+
+_EXACT_POINTS = 3000
+_LANDMARKS = 500
+_DIRECT_POINTS = 500
+_NO_VARIANCE = 1e-10
+
+
+@dataclass(frozen=True)
+class _Geodesics(Piece):
+    """Places new points by their geodesic distances to the landmarks."""
+
+    to_landmarks: FloatArray
+    mean_squares: FloatArray
+    projection: FloatArray
+
+    def place(self, X: FloatArray) -> FloatArray:
+        neighbors, steps = self.search(X)
+        placed = np.empty((len(X), self.embedding.shape[1]))
+        for rows in batches(np.arange(len(X)), neighbors.shape[1] * len(self.projection)):
+            paths = (self.to_landmarks[neighbors[rows]] + steps[rows, :, None]).min(axis=1)
+            placed[rows] = (self.mean_squares - paths**2) @ self.projection
+        return placed
+
+    def unit(self) -> float:
+        return 1.0
+
+
+class Isomap(GraphEmbedder):
+    """Isomap (Tenenbaum, de Silva and Langford, 2000; landmarks: de Silva and Tenenbaum, 2002).
+
+    Args:
+        n_landmarks: How many points to measure geodesics from, in each component. "auto" is all
+            of up to 3000, and 500 of more.
+    """
+
+    def __init__(
+        self,
+        n_components: int = 2,
+        n_neighbors: int | str = "auto",
+        neighbor_scale: float = 1.0,
+        n_landmarks: int | str = "auto",
+    ) -> None:
+        super().__init__(n_components, n_neighbors, neighbor_scale)
+        self.n_landmarks = n_landmarks
+
+    def memory_needed(self, n_samples: int, n_features: int) -> int:
+        geodesics = 2 * 8 * n_samples * self._landmarks(n_samples)
+        return super().memory_needed(n_samples, n_features) + geodesics
+
+    def _neighbor_range(self, dim: int) -> tuple[int, int]:
+        return 1, 8 + dim // 4
+
+    def _landmarks(self, n: int) -> int:
+        if self.n_landmarks == "auto":
+            return n if n <= _EXACT_POINTS else min(n, max(_LANDMARKS, 10 * self.n_components))
+        count = whole("n_landmarks", self.n_landmarks)
+        if count <= self.n_components:
+            raise Inapplicable(
+                f"isomap needs n_landmarks > dim, but n_landmarks={count} and "
+                f"dim={self.n_components}. Try method.n_landmarks=auto."
+            )
+        return min(n, count)
+
+    def _embed(self, graph: Graph) -> Piece:
+        count = self._landmarks(len(graph.points))
+        lengths = graph.matrix(graph.distances)
+        # The points come shuffled, so the first ones are a uniform sample.
+        paths = dijkstra(lengths.maximum(lengths.T), indices=np.arange(count)).T
+        squares = paths**2
+        mean_squares = squares[:count].mean(axis=0)
+        projection = _triangulation(squares[:count], self.n_components)
+        embedding = mean_squares @ projection - squares @ projection
+        return _Geodesics(graph, embedding, paths, mean_squares, projection)
+
+    def _finish(self, graph: Graph, nearest: IntArray) -> None:
+        used = sum(self._landmarks(len(piece.embedding)) for piece in self._pieces)
+        if used < len(graph.points):
+            self.diagnostics_["landmarks"] = used
+
+
+def _triangulation(squares: FloatArray, dim: int) -> FloatArray:
+    """The linear map from centred squared distances to the coordinates of classical scaling."""
+    n = len(squares)
+
+    def products(x: FloatArray) -> FloatArray:
+        y = squares @ (x - x.mean(axis=0))
+        return np.asarray((y.mean(axis=0) - y) / 2)
+
+    if n <= max(_DIRECT_POINTS, 4 * dim):
+        values, vectors = eigh(products(np.eye(n)), driver="evd")
+        values, vectors = values[: -dim - 1 : -1], vectors[:, : -dim - 1 : -1]
+    else:
+        values, vectors = top_eigenvectors(products, n, dim)
+    lengths = np.sqrt(np.where(values > _NO_VARIANCE * values[0], values, np.inf))
+    return np.pad(fix_signs(vectors) / (2 * lengths), ((0, 0), (0, dim - len(values))))

@@ -1,20 +1,24 @@
 """Writes a report folder from one or more stores."""
 
 from collections.abc import Sequence
-from html import escape
 from pathlib import Path
 
 from filelock import FileLock
 
-from manibench.atomic import write_atomically
+from manibench.report.contents import gather
+from manibench.report.folder import update_folder, write_text
+from manibench.report.page import render_page
 from manibench.report.results import results_csv
 from manibench.store import Store, current
 
 
 def build_report(stores: Sequence[Store], out: Path) -> None:
-    """Write `results.csv` and `index.html` in `out`."""
+    """Write `results.csv`, `tables/`, `figures/` and `index.html` in `out`."""
     out.mkdir(parents=True, exist_ok=True)
+    # The stores are read under the lock, so that the last command to write has seen every run.
     with FileLock(out / ".report.lock"):
-        table = results_csv(current(record for store in stores for record in store.records()))
-        write_atomically(out / "results.csv", table.encode())
-        write_atomically(out / "index.html", f"<pre>{escape(table)}</pre>".encode())
+        records = current(record for store in stores for record in store.records())
+        write_text(out / "results.csv", results_csv(records))
+        contents = gather(records, stores)
+        update_folder(out, contents.tables(), contents.plots())
+        write_text(out / "index.html", render_page(contents, out / "figures"))

@@ -49,7 +49,7 @@ def _rows(records: Iterable[Record]) -> Iterator[tuple[Any, ...]]:
     for identity, _, record in runs:
         head = (record.run_id, *identity)
         outcome = (record.status, record.message)
-        tail = (record.method.role, _json(record.grid), record.dataset.checksum)
+        tail = (record.method.role, _json(record.grid), record.dataset.checksum[:16])
         if record.status != "ok" or not record.metrics:
             yield (*head, None, None, *outcome, "", False, "", *tail)
             continue

@@ -1,10 +1,67 @@
-"""Users' text, kept as text in each output format."""
+"""Numbers and users' text, written so that they stay text in each output format."""
 
 import csv
+import hashlib
 import io
-from collections.abc import Iterable, Sequence
+import json
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
+_CONTROLS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
+# An underscore inside a word has no meaning in Markdown, and metric names are full of them.
+_MARKDOWN = re.compile(r"[\\`*\[\]|$~#]|(?<![^\W_])_|_(?![^\W_])")
+_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+_GREEK = dict(
+    zip(
+        "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ±×≤≥≈∈·",
+        """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau
+        upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega
+        pm times leq geq approx in cdot""".split(),  # noqa: SIM905
+        strict=True,
+    )
+)
+_LATEX = {
+    **{sign: f"\\{sign}" for sign in "&%$#_{}"},
+    **{sign: f"{{{sign}}}" for sign in "[]*`"},
+    **{sign: f"\\ensuremath{{\\{name}}}" for sign, name in _GREEK.items()},
+    **{letter: letter for letter in "ßæÆøØłŁœŒ–—‘’“”…†°²³"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    '"': r"\texttt{\char34}",
+    "−": r"\ensuremath{-}",
+}
+_ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"rvc", strict=True))
+
+
+def one_line(text: str) -> str:
+    """The text without line breaks, or control codes that a terminal would obey."""
+    return _CONTROLS.sub(" ", text).strip()
+
+
+def to_markdown(text: str) -> str:
+    """Markdown that renders as the text, in a table cell too."""
+    return _MARKDOWN.sub(r"\\\g<0>", one_line(text)).translate(_ENTITIES)
+
+
+def to_latex(text: str) -> str:
+    """LaTeX that pdflatex sets as the text. A letter that its fonts lack becomes its code point."""
+    return "".join(map(_latex_character, unicodedata.normalize("NFC", one_line(text))))
+
+
+def _latex_character(character: str) -> str:
+    if character in _LATEX or character.isascii():
+        return _LATEX.get(character, character)
+    base, *marks = unicodedata.normalize("NFD", character)
+    if base.isascii() and len(marks) == 1 and marks[0] in _ACCENTS:
+        return f"\\{_ACCENTS[marks[0]]}{{{base}}}"
+    return f"{{[U+{ord(character):04X}]}}"
 
 
 def to_csv(rows: Iterable[Sequence[object]]) -> str:
@@ -18,3 +75,55 @@ def _inert(cell: object) -> object:
     if isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS):
         return f"'{cell}"
     return cell
+
+
+def slug(text: str) -> str:
+    """A piece of a file name, which differs for different texts on any file system."""
+    if re.fullmatch(r"[a-z0-9_]{1,40}", text):
+        return text
+    readable = re.sub(r"[^a-z0-9]+", "_", text.lower())[:32].strip("_")
+    return f"{readable}_{hashlib.sha256(text.encode(errors='replace')).hexdigest()[:6]}"
+
+
+def score_text(value: float, unit: str = "", like: float | None = None) -> str:
+    """A score, with the decimals that suit its size, or the size of `like`."""
+    size = abs(value if like is None else like)
+    if unit == "%" or size >= 10:
+        return f"{value:.2f}"
+    if 0 < size < 0.001:
+        return f"{value:.1e}"
+    return f"{value:.3f}" if size > 1 else f"{value:.4f}"
+
+
+def fact_text(value: float) -> str:
+    """A count, a time or a diagnostic, to about three digits."""
+    return f"{value:.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
+def p_text(p: float) -> str:
+    """A p-value with its relation, as in `= 0.02`."""
+    return "< 0.001" if p < 0.001 else f"= {p:.2g}"
+
+
+def value_text(value: Any) -> str:
+    """A parameter's value, as a command would give it."""
+    if isinstance(value, str):
+        return value
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).removesuffix(".0")
+
+
+def params_text(params: Mapping[str, Any]) -> str:
+    """Parameters as `name=value`."""
+    return ", ".join(f"{name}={value_text(value)}" for name, value in params.items())
+
+
+def counted(count: int, noun: str) -> str:
+    """A count with its noun, as in `3 cases`."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Sequence[str], limit: int = 4) -> str:
+    """Names in a sentence, of which the last are only counted if there are over `limit`."""
+    if len(names) > limit:
+        names = [*names[: limit - 1], f"{len(names) - limit + 1} others"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

@@ -1,0 +1,1 @@
+"""The figures. `plan` and `plan_gallery` say what to draw; only the `draw` modules are slow."""

@@ -1,0 +1,98 @@
+"""Chooses the charts of a study, and the diagram of a leaderboard."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+
+from manibench.report.board_table import board_stem
+from manibench.report.comparisons import TIME, Comparison
+from manibench.report.figures.plots import Chart, Plot, RankDiagram, Series
+from manibench.report.leaderboard import Board
+from manibench.report.palette import Look
+from manibench.report.rows import Row
+from manibench.report.score_tables import file_stem
+from manibench.report.text import p_text
+
+
+def charts(comparison: Comparison, looks: Mapping[str, Look]) -> Iterator[Plot]:
+    """A metric against the dimension, and against the time, where there is something to see."""
+    study, metric = comparison.study, comparison.metric
+    title = f"{study.source.title}, {study.rule.title}"
+    y_label = f"{metric.label}, {metric.direction}"
+    rows = [row for row in comparison.rows if any(r.finished for r in row.results.values())]
+    if len(rows) > 1:
+        yield Plot(
+            f"{file_stem(comparison)}-dimension",
+            f"{metric.name} against the dimension. Bands are 95 % intervals, where there are any.",
+            Chart("dimension", title, y_label, _series(comparison, rows, looks, timed=False)),
+        )
+    if not rows:
+        return
+    row = max(rows, key=lambda row: (sum(bool(r.finished) for r in row.results.values()), row.dim))
+    series = _series(comparison, [row], looks, timed=True)
+    if len(series) > 1:
+        at = f", d = {row.dim}" if row.dim else ""
+        yield Plot(
+            f"{file_stem(comparison)}-time",
+            f"{metric.name} against the time of one fit{at}.",
+            Chart("time", title + at, y_label, series),
+        )
+
+
+def best_first(comparison: Comparison, rows: Sequence[Row]) -> list[str]:
+    """The entrants with a score in these rows: methods by their share of wins, then the others."""
+
+    def standing(name: str) -> tuple[bool, float]:
+        wins = [duel.wins for row in rows for pair, duel in row.duels.items() if pair[0] == name]
+        return not comparison.entrants[name][0].competes, -sum(wins) / max(len(wins), 1)
+
+    scored = {name for row in rows for name, result in row.results.items() if result.finished}
+    return sorted((name for name in comparison.entrants if name in scored), key=standing)
+
+
+def _series(
+    comparison: Comparison, rows: Sequence[Row], looks: Mapping[str, Look], timed: bool
+) -> list[Series]:
+    series = []
+    for name in best_first(comparison, rows):
+        results = [(row, row.results[name]) for row in rows if name in row.results]
+        results = [(row, r) for row, r in results if r.finished and (not timed or TIME in r.facts)]
+        figures = [None if timed else comparison.published(row, name) for row, _ in results]
+        if results:
+            series.append(
+                Series(
+                    name,
+                    looks[name],
+                    x=[r.facts[TIME] if timed else row.dim or 0 for row, r in results],
+                    y=[result.value for _, result in results],
+                    margins=[row.margins[name] for row, _ in results],
+                    published=[figure.value if figure else math.nan for figure in figures],
+                    flagged=[result.flagged for _, result in results],
+                    reference=results[0][1].run.method.role == "reference",
+                )
+            )
+    return series
+
+
+def rank_diagram(board: Board, looks: Mapping[str, Look]) -> Plot | None:
+    """The critical-difference diagram. None if the board has too few data sets."""
+    test = board.friedman
+    if test is None:
+        return None
+    reach = {
+        max(
+            rank
+            for other, rank in test.ranks.items()
+            if rank <= own or not test.separates(name, other)
+        ): own
+        for name, own in reversed(test.ranks.items())
+    }
+    cliques = sorted((low, high) for high, low in reach.items() if low < high)
+    title = f"{board.metric.name}, {board.scope}"
+    entrants = [(name, rank, looks[name]) for name, rank in test.ranks.items()]
+    return Plot(
+        f"leaderboard.{board_stem(board)}",
+        f"Mean ranks with one block for each of {test.blocks} data sets (Friedman p "
+        f"{p_text(test.p)}). A bar joins methods that cannot be told apart. Only the methods and "
+        "cases that these data sets all have take part, so ranks can differ from the table's.",
+        RankDiagram(title, entrants, test.critical_difference, cliques),
+    )

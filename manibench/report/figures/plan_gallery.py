@@ -1,0 +1,180 @@
+"""Chooses the embeddings of a study to show, and loads only those."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from manibench.data import FloatArray, IntArray
+from manibench.records import Record
+from manibench.report.comparisons import COSTS, Comparison
+from manibench.report.figures.plan import best_first
+from manibench.report.figures.plots import Gallery, Panel, Plot
+from manibench.report.palette import Look
+from manibench.report.rows import Row
+from manibench.report.score_tables import file_stem
+from manibench.report.text import fact_text, score_text
+from manibench.store import Arrays, Store
+
+_MOST_POINTS = 2000
+_MOST_PANELS = 30
+_MOST_ATLASES = 2
+_MOST_THUMBNAIL_PANELS = 6
+
+
+@dataclass(frozen=True)
+class _Fit:
+    name: str
+    run: Record
+    arrays: Arrays
+
+
+def galleries(
+    comparison: Comparison, stores: Sequence[Store], looks: Mapping[str, Look]
+) -> Iterator[Plot]:
+    """The embeddings at d = 2 and at d = 3, or else at the dimension nearest to those."""
+    rows = [row for row in comparison.rows if any(r.finished for r in row.results.values())]
+    rows.sort(key=lambda row: (row.dim == 1, row.dim or 0))
+    for index, row in enumerate([row for row in rows if row.dim in (2, 3)] or rows[:1]):
+        fits = _fits(comparison, row, stores)
+        if fits:
+            yield from _plots(comparison, fits, stores, looks, with_atlas=index == 0)
+
+
+def _fits(comparison: Comparison, row: Row, stores: Sequence[Store]) -> list[_Fit]:
+    """One run of each entrant, on the seed that most of them finished."""
+    counts = Counter(seed for result in row.results.values() for seed in result.finished)
+    seed = max(sorted(counts), key=counts.__getitem__)
+    fits = []
+    for name in best_first(comparison, [row])[:_MOST_PANELS]:
+        run = row.results[name].finished.get(seed)
+        if run and run.method.role != "reference":
+            arrays = next(filter(None, (store.arrays(run.run_id) for store in stores)), {})
+            kept = {key: arrays[key] for key in ("embedding", "charts", "overlap") if key in arrays}
+            fits += [_Fit(name, run, kept)] if kept else []
+    return fits
+
+
+def _plots(
+    comparison: Comparison,
+    fits: Sequence[_Fit],
+    stores: Sequence[Store],
+    looks: Mapping[str, Look],
+    with_atlas: bool,
+) -> Iterator[Plot]:
+    study, run = comparison.study, fits[0].run
+    count = run.dataset.n_samples
+    shown = np.random.default_rng(0).permutation(count)[:_MOST_POINTS]
+    preview = next(filter(None, (store.preview(run.dataset.checksum) for store in stores)), {})
+    names = preview.pop("label_names", np.empty(0)).tolist()
+    preview = _sample(preview, shown)
+    fits = [replace(fit, arrays=_sample(fit.arrays, shown)) for fit in fits]
+    tones, meaning = _tones(preview, shown)
+    dim = "d chosen" if study.rule.dim_chosen else f"d = {run.dim}"
+    rule = (
+        ""
+        if study.rule.selection == "fixed"
+        else f", {replace(study.rule, dim_chosen=False).title}"
+    )
+    title = f"{study.source.title}{rule}, {dim}, seed {run.seed}"
+    stem = file_stem(comparison) + ("" if study.rule.dim_chosen else f"-d{run.dim}")
+    sampled = f" {len(shown):,} of the {count:,} points are shown." if len(shown) < count else ""
+
+    data = []
+    if "points" in preview:
+        projected = "projected" if run.dataset.n_features > 3 else ""
+        data = [Panel("data", projected, _at_least_2d(preview["points"]), tones)]
+    embedded = {
+        fit.name: Panel(
+            fit.name, _subtitle(comparison, fit), _view(fit, preview), tones, looks[fit.name]
+        )
+        for fit in fits
+        if "embedding" in fit.arrays
+    }
+    if embedded:
+        given = data if run.dataset.n_features <= 3 else []
+        if "truth" in preview and preview["truth"].shape[1] == run.dim and run.dim in (2, 3):
+            given = [*given, Panel("truth", "", preview["truth"], tones)]
+        panels = [*given, *embedded.values()]
+        cut = " Above d = 3, the first two coordinates." if any(f.run.dim > 3 for f in fits) else ""
+        caption = f"Embeddings at equal aspect, coloured by {meaning}.{cut}{sampled}"
+        legend = [str(names[code]) for code in np.unique(tones)] if names else []
+        gallery = Gallery(title, panels, _columns(len(panels)), "labels" in preview, legend)
+        yield Plot(f"{stem}-embeddings", caption, gallery)
+    if embedded and "images" in preview:
+        panels = [
+            replace(panel, points=panel.points[:, :2], images=preview["images"])
+            for panel in list(embedded.values())[:_MOST_THUMBNAIL_PANELS]
+        ]
+        gallery = Gallery(title, panels, min(2, len(panels)), "labels" in preview)
+        yield Plot(f"{stem}-thumbnails", "Images at their first two coordinates.", gallery)
+
+    atlases = [fit for fit in fits if "charts" in fit.arrays and fit.run.method.role == "method"]
+    panels = [
+        p for f in atlases[:_MOST_ATLASES] for p in _atlas(f, data, embedded.get(f.name), looks)
+    ]
+    if panels and with_atlas:
+        caption = f"Points coloured by their chart. Rings lie where charts overlap.{sampled}"
+        yield Plot(f"{stem}-charts", caption, Gallery(title, panels, len(panels), classes=True))
+
+
+def _atlas(
+    fit: _Fit, data: Sequence[Panel], unwrapped: Panel | None, looks: Mapping[str, Look]
+) -> Iterator[Panel]:
+    charts = fit.arrays["charts"]
+    hollow = fit.arrays["overlap"] > 1 if "overlap" in fit.arrays else None
+    views = [(panel, ", ".join(filter(None, ["original space", panel.subtitle]))) for panel in data]
+    for panel, subtitle in views + ([(unwrapped, "unwrapped")] if unwrapped else []):
+        yield Panel(fit.name, subtitle, panel.points, charts, looks[fit.name], hollow)
+
+
+def _sample(arrays: Arrays, shown: IntArray) -> Arrays:
+    """The rows to draw, in a shuffled order so that no class is painted over the others."""
+    return {name: array[shown] for name, array in arrays.items()}
+
+
+def _tones(preview: Arrays, shown: IntArray) -> tuple[NDArray[Any], str]:
+    if "labels" in preview:
+        return preview["labels"], "class"
+    if "truth" in preview:
+        return preview["truth"][:, 0], "the first true coordinate"
+    if "points" in preview and preview["points"].shape[1] == 3 and "images" not in preview:
+        return preview["points"][:, 0], "the data's first axis"
+    return shown, "the order of the rows"
+
+
+def _view(fit: _Fit, preview: Arrays) -> FloatArray:
+    """The embedding, turned to face the truth if there is one. That changes no distance."""
+    points = fit.arrays["embedding"].astype(np.float64)
+    if points.shape[1] > 3:
+        return points[:, :2]
+    truth = preview.get("truth")
+    if truth is not None and truth.shape == points.shape:
+        left, _, right = np.linalg.svd((points - points.mean(axis=0)).T @ truth)
+        points = points @ left @ right
+    return _at_least_2d(points)
+
+
+def _at_least_2d(points: FloatArray) -> FloatArray:
+    return np.pad(points, [(0, 0), (0, max(0, 2 - points.shape[1]))])
+
+
+def _subtitle(comparison: Comparison, fit: _Fit) -> str:
+    metric = comparison.metric
+    score = fit.run.metrics[metric.name]
+    text = f"{metric.name} {score_text(score.value, metric.unit)} {metric.unit}".strip()
+    facts = [
+        f"{name} {fact_text(fact.value)}"
+        for name, fact in fit.run.metrics.items()
+        if fact.higher_is_better is None and name not in COSTS
+    ]
+    return "\n".join([text + ("" if score.ranked else ", not ranked"), *facts[:2]])
+
+
+def _columns(panels: int) -> int:
+    """At most six across, in rows that are as even as they can be."""
+    rows = -(-panels // (4 if panels <= 12 else 6))
+    return -(-panels // rows)

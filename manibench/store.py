@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from filelock import BaseFileLock, FileLock
 from numpy.typing import NDArray
 
 from manibench.atomic import write_atomically
@@ -37,7 +38,7 @@ class Store:
     A run's arrays are any of `embedding`, `neighbors`, `clusters`, `charts` (each point's interior
     chart), `overlap` (how many charts hold each point), and `<field>:<metric>` for a `Score`'s
     arrays. A data set's preview, which figures draw on, is `points` (at most three coordinates),
-    and any of `labels`, `truth` and `images` (uint8, n × height × width).
+    and any of `labels`, `label_names`, `truth` and `images` (uint8, n × height × width).
 
     Attributes:
         damaged: The files that could not be read so far, relative to `root`, with the reason.
@@ -75,6 +76,15 @@ class Store:
     def path(self, run_id: str) -> Path:
         """The file of a run."""
         return self.root / "runs" / run_id[:2] / f"{run_id}.zip"
+
+    def log_path(self, run_id: str) -> Path:
+        """The file that holds what a run printed, and its traceback."""
+        return self.root / "logs" / f"{run_id}.log"
+
+    def lock(self) -> BaseFileLock:
+        """Hold this between reading a run and writing it back."""
+        (self.root / "runs").mkdir(parents=True, exist_ok=True)
+        return FileLock(self.root / "runs" / ".lock")
 
     def _preview_path(self, checksum: str) -> Path:
         return self.root / "data" / f"{checksum[:16]}.zip"

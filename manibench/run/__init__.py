@@ -1,0 +1,1 @@
+"""From a request to stored results: plan, load, fit, measure, select."""

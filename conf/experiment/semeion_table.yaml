@@ -1,0 +1,8 @@
+# @package _global_
+# The supplement's Table 2: Semeion at d = 1 to 50, each method at the paper's settings.
+published: true
+hydra:
+  sweeper:
+    params:
+      method: atlas,smce,ltsa,lle,pca,none
+      dataset: semeion

@@ -1,0 +1,48 @@
+"""`manibench list`."""
+
+from typing import Any
+
+from rich.console import Console
+from rich.table import Table
+
+from manibench.hooks import PROJECT
+from manibench.registry import Catalogue, Origin, Registry, defaults, missing_requirement
+from manibench.run.provenance import literal
+from manibench.specs import REQUIRED, Dataset, Method, Metric
+
+
+def print_registry(registry: Registry) -> None:
+    """Print each declaration, with what a user may set."""
+    console = Console(markup=False, emoji=False, highlight=False)
+    console.width = console.width if console.is_terminal else 200
+    catalogues: list[Catalogue[Any]] = [registry.methods, registry.datasets, registry.metrics]
+    for catalogue in catalogues:
+        console.print(f"{catalogue.kind.capitalize()}s", style="bold")
+        table = Table(box=None, show_header=False)
+        table.add_column(style="cyan", no_wrap=True)
+        table.add_column(overflow="fold")
+        for name, spec in sorted(catalogue.specs.items()):
+            table.add_row(name, "\n".join(filter(None, _lines(spec, catalogue.origins[name]))))
+        console.print(table, "")
+
+
+def _lines(spec: Method | Dataset | Metric, origin: Origin) -> list[str]:
+    title = spec.summary if origin.package == PROJECT else f"{spec.summary} ({origin.package})"
+    match spec:
+        case Method():
+            grid = " ".join(f"{name}={literal(list(v))}" for name, v in spec.grid.items())
+            details = [_settings(spec), grid and f"grid: {grid}", missing_requirement(spec)]
+        case Dataset():
+            details = [f"dim={literal(list(spec.dims))} {_settings(spec)}"]
+        case Metric():
+            better = "higher" if spec.higher_is_better else "lower"
+            default = "; measured by default" if spec.default else ""
+            details = [f"{better} is better; needs {', '.join(spec.needs) or 'nothing'}{default}"]
+    return [title.strip(), *(f"  {detail}" for detail in details if detail)]
+
+
+def _settings(spec: Method | Dataset) -> str:
+    return " ".join(
+        f"{name}={'(required)' if value == REQUIRED else literal(value)}"
+        for name, value in defaults(spec).items()
+    )

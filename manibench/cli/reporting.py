@@ -1,0 +1,22 @@
+"""Builds the report, and tells the user where it is and what was damaged."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from manibench.cli.console import say
+from manibench.errors import InputError
+from manibench.report.build import build_report
+from manibench.store import Store
+
+
+def report_on(folders: Sequence[Path], out: Path) -> None:
+    """Write the report of these stores into `out`."""
+    for folder in folders:
+        if not (folder / "runs").is_dir():
+            raise InputError(f"{folder} is not a result store: it has no folder `runs`.")
+    stores = [Store(folder) for folder in folders]
+    build_report(stores, out)
+    for store in stores:
+        for name, reason in store.damaged.items():
+            say(f"Warning: passed over the damaged file {store.root / name} ({reason}).")
+    say(f"Report: {out / 'index.html'}")

@@ -1,0 +1,52 @@
+"""What Hydra runs for each job, in whatever process its launcher chooses."""
+
+import functools
+from multiprocessing.util import Finalize
+from pathlib import Path
+
+from omegaconf import DictConfig
+
+from manibench.cli.journal import JobJournal
+from manibench.cli.options import job_from
+from manibench.errors import InputError
+from manibench.registry import installed
+from manibench.run.job import execute
+from manibench.run.loading import load
+from manibench.run.plan import plan, suits
+from manibench.run.worker import Worker
+from manibench.store import Store
+
+
+def run_task(config: DictConfig, journal_folder: Path, at_once: int) -> None:
+    """Carry out one job. Bad input goes into the journal, so that the other jobs still run."""
+    journal = JobJournal(journal_folder)
+    try:
+        job = job_from(config, installed())
+        journal.write(doing=f"{job.method.name} on {job.dataset.name}")
+        loaded = load(job.dataset, job.dataset_params, job.settings.seed)
+        groups = plan(job, loaded.data)
+    except InputError as error:
+        journal.write(errors=[str(error)], progress=1)
+        return
+    notes = list(loaded.data.notes)
+    notes += [
+        f"{metric.name} is left out, since it needs {' and '.join(metric.needs)}."
+        for metric in job.metrics
+        if metric.name in job.settings.metrics and not suits(metric, loaded.data)
+    ]
+    journal.write(notes=[f"{job.dataset.name}: {note}" for note in notes])
+    steps = sum(len(g.runs) + (len(job.settings.select) if g.criterion else 0) for g in groups)
+    store = Store(Path(job.settings.out).expanduser())
+    for result in execute(job, loaded, groups, store, warm_worker(job.settings.threads), at_once):
+        journal.write(run_id=result.record.run_id, fitted=result.fitted, progress=1 / steps)
+    damage = [f"{store.root / name} ({reason})" for name, reason in store.damaged.items()]
+    journal.write(notes=[f"Warning: passed over the damaged file {item}." for item in damage])
+
+
+@functools.cache
+def warm_worker(threads: int) -> Worker:
+    """The worker that this process's jobs share, so that libraries are imported once."""
+    worker = Worker(threads)
+    # Unlike atexit, this also runs when a launcher's own worker process ends.
+    Finalize(None, worker.close, exitpriority=100)
+    return worker

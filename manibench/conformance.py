@@ -1,0 +1,201 @@
+"""The conformance suite: what every plugin must do for its results to mean something."""
+
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from manibench.data import Data, FloatArray, Output
+from manibench.errors import InputError, unknown
+from manibench.registry import defaults, installed, missing_requirement
+from manibench.run.fitting import Recipe, fit
+from manibench.run.loading import load, prepare
+from manibench.run.measuring import measure
+from manibench.run.plan import check_required, estimator_of
+from manibench.run.stages import GB, Failure, Limits
+from manibench.run.worker import Worker
+from manibench.specs import Dataset, Method, Metric
+
+Checks = dict[str, Callable[[], object]]
+Call = Callable[..., Any]
+
+_LIMITS = Limits(seconds=120, memory=4 * GB)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The outcome of one check."""
+
+    check: str
+    passed: bool
+    reason: str = ""
+
+    def __str__(self) -> str:
+        return f"{'ok  ' if self.passed else 'FAIL'}  {self.check}. {self.reason}".rstrip()
+
+
+def check(name: str, **params: Any) -> None:
+    """Assert that an installed method, data set or metric conforms. Call it from a test."""
+    if failed := [str(verdict) for verdict in verdicts(name, params) if not verdict.passed]:
+        raise AssertionError("\n".join([f"{name} does not conform:", *failed]))
+
+
+def verdicts(name: str, params: dict[str, Any]) -> Iterator[Verdict]:
+    """Run each check on whatever bears this name."""
+    registry = installed()
+    names = [*registry.methods.specs, *registry.datasets.specs, *registry.metrics.specs]
+    if name not in names:
+        raise unknown("plugin", name, names)
+    with _isolation() as call, _isolation() as call_elsewhere:
+        checks: Checks = {}
+        if method := registry.methods.specs.get(name):
+            checks |= _method_checks(method, defaults(method) | params, call, call_elsewhere)
+        if dataset := registry.datasets.specs.get(name):
+            checks |= _dataset_checks(dataset, defaults(dataset) | params, call)
+        if metric := registry.metrics.specs.get(name):
+            checks |= _metric_checks(metric, call)
+        for title, run in checks.items():
+            try:
+                run()
+            except (Failure, InputError) as error:
+                yield Verdict(title, False, getattr(error, "message", str(error)))
+            else:
+                yield Verdict(title, True)
+
+
+@contextmanager
+def _isolation() -> Iterator[Call]:
+    with tempfile.TemporaryDirectory() as folder, closing(Worker(threads=1)) as worker:
+        yield partial(worker.call, Path(folder) / "log")
+
+
+def _require(holds: object, otherwise: str) -> None:
+    if not holds:
+        raise InputError(otherwise)
+
+
+def _sheet(n: int = 200) -> Data:
+    """A gently bent sheet in five dimensions, whose halves are two classes."""
+    rng = np.random.default_rng(0)
+    u, v = rng.uniform(-1, 1, (2, n))
+    X = np.c_[u, v, 0.3 * u**2, 0.2 * u * v, 0.01 * rng.normal(size=n)]
+    return Data(X, labels=(u > np.median(u)).astype(int), truth=np.c_[u, v])
+
+
+def _method_checks(method: Method, params: dict[str, Any], call: Call, elsewhere: Call) -> Checks:
+    if reason := missing_requirement(method):
+        raise InputError(reason)
+    check_required("method", method.name, params)
+    estimator, params = estimator_of(method, params)
+    sheet, rng = _sheet().X, np.random.default_rng(1)
+    exempt = method.role == "control"
+
+    def embed(X: NDArray[Any], dim: int = 2, call: Call = call) -> FloatArray:
+        dim = X.shape[1] if method.role == "reference" else dim
+        recipe = Recipe(estimator, params, dim, seed=0, n_clusters=2, limits=_LIMITS)
+        return np.asarray(call(fit, recipe, X, None).arrays["embedding"])
+
+    def repeats() -> None:
+        first, second = embed(sheet), embed(sheet, call=elsewhere)
+        same = np.abs(first - second).max() <= 1e-9 * np.ptp(first)
+        _require(same, "Two fits with one seed differ. Draw random numbers from random_state.")
+
+    def twins() -> None:
+        Y = embed(np.r_[sheet, sheet])
+        together = np.abs(Y[: len(sheet)] - Y[len(sheet) :]).max() <= 0.01 * np.ptp(Y)
+        _require(together or exempt, "Equal rows land apart.")
+
+    def groups() -> None:
+        Y = embed(np.r_[sheet[:100], sheet[100:] + 100])
+        extents = [np.ptp(half, axis=0).max() for half in (Y[:100], Y[100:])]
+        _require(min(extents) > 1e-6 * np.ptp(Y), "A group collapses to a point.")
+
+    def embeds_or_refuses(X: FloatArray) -> None:
+        try:
+            embed(X)
+        except Failure as failure:
+            if failure.status != "skipped" and not failure.message.startswith("ValueError: "):
+                raise
+
+    wide = sheet[:60] @ rng.normal(size=(5, 80)) + 0.01 * rng.normal(size=(60, 80))
+    return {
+        "Gives a finite n × 2 embedding, and leaves its input unchanged": partial(embed, sheet),
+        "Follows n_components": partial(embed, sheet, 3),
+        "Repeats under its seed, in another process": repeats,
+        "Every row twice": twins,
+        "Two distant groups": groups,
+        "A far outlier": partial(embed, np.r_[sheet, np.full((1, 5), 50.0)]),
+        "A constant column": partial(embed, np.c_[sheet, np.ones(len(sheet))]),
+        "float32 input": partial(embed, sheet.astype(np.float32)),
+        "Integer input": partial(embed, (100 * sheet).astype(int)),
+        "More columns than rows": partial(embed, wide),
+        "A handful of points: an embedding, or a ValueError": partial(embeds_or_refuses, sheet[:5]),
+    }
+
+
+def _dataset_checks(dataset: Dataset, params: dict[str, Any], elsewhere: Call) -> Checks:
+    check_required("dataset", dataset.name, params)
+
+    def repeats() -> None:
+        same = load(dataset, params, 0).checksum == elsewhere(load, dataset, params, 0).checksum
+        _require(same, "Two loads with one seed differ. Accept `seed`, and draw from it.")
+
+    def fits_its_dims() -> None:
+        width = load(dataset, params, 0).data.X.shape[1]
+        valid = dataset.dims and all(1 <= dim <= width for dim in dataset.dims)
+        _require(valid, f"dims must be from 1 to {width}, but is {dataset.dims}.")
+
+    return {
+        "Loads finite data, with a label and truth for each row": partial(load, dataset, params, 0),
+        "Repeats under its seed, in another process": repeats,
+        "Has as many columns as its default dims": fits_its_dims,
+    }
+
+
+def _metric_checks(metric: Metric, call: Call) -> Checks:
+    sheet = _sheet()
+
+    def score(data: Data, shuffled: bool = False) -> float | None:
+        loaded = prepare(data)
+        order = _order(len(data.X), shuffled)
+        output = Output(
+            embedding=data.X[order, :2],
+            clusters=np.asarray(loaded.data.labels)[order],
+            refit=partial(_project, shuffled),
+        )
+        outcome = call(measure, [metric], loaded.checksum, loaded.data, output, _LIMITS)
+        if isinstance(result := outcome[metric.name], Failure):
+            raise result
+        return None if result is None else float(result.value)
+
+    def scores() -> None:
+        _require(score(sheet) is not None, "It gives no value on data with labels and truth.")
+
+    def direction() -> None:
+        gain = (score(sheet) or 0) - (score(sheet, shuffled=True) or 0)
+        right = gain >= 0 if metric.higher_is_better else gain <= 0
+        _require(right, "A shuffled embedding beats the true one. Check higher_is_better.")
+
+    twice = Data(*(np.r_[array, array] for array in (sheet.X, sheet.labels, sheet.truth)))
+    return {
+        "Gives a finite number, and leaves its input unchanged": scores,
+        "Repeats": lambda: _require(score(sheet) == score(sheet), "Two calls differ."),
+        "Points in the direction that it states": direction,
+        "Every row twice": partial(score, twice),
+        "Tied distances": partial(score, replace(sheet, X=np.sign(sheet.X))),
+        "A handful of points: a number, or None": partial(score, _sheet(5)),
+    }
+
+
+def _order(n: int, shuffled: bool) -> NDArray[np.intp]:
+    return np.random.default_rng(0).permutation(n) if shuffled else np.arange(n)
+
+
+def _project(shuffled: bool, train: FloatArray, test: FloatArray) -> tuple[FloatArray, FloatArray]:
+    return train[:, :2], test[_order(len(test), shuffled), :2]

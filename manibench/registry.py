@@ -1,0 +1,142 @@
+"""Finds the installed plugins. A broken one is reported and breaks nothing else."""
+
+import functools
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from importlib.metadata import EntryPoint, entry_points
+from importlib.util import find_spec
+from typing import Any, Generic, TypeVar, get_args
+
+import pluggy
+
+from manibench import hooks
+from manibench.errors import InputError, unknown
+from manibench.specs import REQUIRED, Dataset, Method, Metric, Need
+
+Spec = TypeVar("Spec", Method, Dataset, Metric)
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a declaration comes from."""
+
+    package: str
+    module: str
+
+
+@dataclass(frozen=True)
+class Catalogue(Generic[Spec]):
+    """The declarations of one kind, by name."""
+
+    kind: str
+    specs: dict[str, Spec] = field(default_factory=dict)
+    origins: dict[str, Origin] = field(default_factory=dict)
+
+    def __getitem__(self, name: str) -> Spec:
+        if name not in self.specs:
+            raise unknown(self.kind, name, self.specs)
+        return self.specs[name]
+
+
+@dataclass(frozen=True)
+class Registry:
+    """Everything that plugins offer, and what went wrong in loading them."""
+
+    methods: Catalogue[Method] = field(default_factory=lambda: Catalogue("method"))
+    datasets: Catalogue[Dataset] = field(default_factory=lambda: Catalogue("data set"))
+    metrics: Catalogue[Metric] = field(default_factory=lambda: Catalogue("metric"))
+    problems: list[str] = field(default_factory=list)
+
+
+@functools.cache
+def installed() -> Registry:
+    """The registry of this environment."""
+    return discover(entry_points(group=hooks.PROJECT))
+
+
+def discover(points: Iterable[EntryPoint]) -> Registry:
+    """Load plugins, built-ins first, so that a contested name keeps its meaning."""
+    registry = Registry()
+    for point in sorted(points, key=lambda p: (_package(p) != hooks.PROJECT, _package(p), p.name)):
+        origin = Origin(_package(point), point.module)
+        try:
+            # One manager each, since a shared one would let a plugin's error end every hook call.
+            manager = pluggy.PluginManager(hooks.PROJECT)
+            manager.add_hookspecs(hooks)
+            manager.register(point.load())
+            manager.check_pending()
+            methods = _declared(manager.hook.manibench_methods(), Method)
+            datasets = _declared(manager.hook.manibench_datasets(), Dataset)
+            metrics = _declared(manager.hook.manibench_metrics(), Metric)
+        except (Exception, SystemExit) as error:
+            reason = " ".join(f"{type(error).__name__}: {error}".split())
+            registry.problems.append(
+                f"Plugin {point.name!r} of package {origin.package} is not loaded. {reason}"
+            )
+            continue
+        registry.problems.extend(_admit(registry.methods, methods, origin))
+        registry.problems.extend(_admit(registry.datasets, datasets, origin))
+        registry.problems.extend(_admit(registry.metrics, metrics, origin))
+    return registry
+
+
+def missing_requirement(method: Method) -> str:
+    """What to install before an optional method can run, or nothing."""
+    for module, command in method.requires.items():
+        if find_spec(module.partition(".")[0]) is None:
+            return f"{method.name} needs the module {module}. Install it with: {command}"
+    return ""
+
+
+def defaults(spec: Method | Dataset) -> dict[str, Any]:
+    """The declared parameters as JSON values, with `estimator` where the user names the class."""
+    open_class = isinstance(spec, Method) and spec.estimator == REQUIRED
+    params = {"estimator": REQUIRED, **spec.params} if open_class else dict(spec.params)
+    return dict(json.loads(json.dumps(params)))
+
+
+def _package(point: EntryPoint) -> str:
+    return point.dist.name if point.dist else point.module
+
+
+def _declared(answers: list[Iterable[object]], kind: type[Spec]) -> list[Spec]:
+    specs = []
+    for spec in (spec for answer in answers for spec in answer):
+        if not isinstance(spec, kind):
+            raise InputError(f"expected a list of manibench.{kind.__name__}, but got {spec!r}")
+        _check(spec)
+        specs.append(spec)
+    return specs
+
+
+def _check(spec: Method | Dataset | Metric) -> None:
+    if not isinstance(spec.name, str) or not spec.name:
+        raise InputError(f"a name must be text, not {spec.name!r}")
+    match spec:
+        case Method():
+            code = spec.estimator
+            json.dumps([defaults(spec), [[*values] for values in spec.grid.values()]])
+        case Dataset():
+            code = spec.loader
+            json.dumps([defaults(spec), [*spec.dims]])
+        case Metric():
+            code = spec.function
+            for need in set(spec.needs) - set(get_args(Need)):
+                raise unknown("need", need, get_args(Need))
+    if not isinstance(code, str) or not (":" in code or code == REQUIRED):
+        raise InputError(f"{spec.name} must name its code as 'module:attribute', not {code!r}")
+
+
+def _admit(catalogue: Catalogue[Spec], specs: list[Spec], origin: Origin) -> list[str]:
+    refusals = []
+    for spec in specs:
+        if owner := catalogue.origins.get(spec.name):
+            refusals.append(
+                f"The {catalogue.kind} {spec.name!r} of package {origin.package} is not loaded: "
+                f"package {owner.package} already uses that name."
+            )
+        else:
+            catalogue.specs[spec.name] = spec
+            catalogue.origins[spec.name] = origin
+    return refusals

@@ -1,1 +1,19 @@
-"""Plugin declaration."""
+"""The user's own data, from a file."""
+
+from dataclasses import fields
+
+from manibench import REQUIRED, Dataset, hookimpl
+from manibench_files.options import Options
+
+
+@hookimpl
+def manibench_datasets() -> list[Dataset]:
+    return [
+        Dataset(
+            name="file",
+            loader="manibench_files.loader:load",
+            params={"path": REQUIRED} | {option.name: option.default for option in fields(Options)},
+            paths=("path",),
+            summary="Your own CSV, TSV, xlsx, Parquet, npy, npz, mat or h5ad file",
+        )
+    ]

@@ -57,7 +57,7 @@ def _correlate(pairs: _Pairs, embedding: FloatArray) -> Score | None:
 @lru_cache(maxsize=1)
 def _straight(data: Data, seed: int) -> _Pairs:
     points, note = _choose(data.X, seed)
-    chosen = ~np.tri(len(points), dtype=bool)
+    chosen = ~np.tri(len(points), dtype=np.bool_)
     return _Pairs(points, chosen, mean_ranks(_distances(data.X[points], chosen)), note)
 
 
@@ -66,7 +66,7 @@ def _along_graph(data: Data, seed: int) -> _Pairs:
     points, note = _choose(data.X, seed)
     n_sources = min(SAMPLED_SOURCES, len(points)) if note else len(points)
     lengths = _path_lengths(data.X, points, n_sources)
-    wanted = ~np.tri(*lengths.shape, dtype=bool)
+    wanted = ~np.tri(*lengths.shape, dtype=np.bool_)
     chosen = wanted & np.isfinite(lengths)
     notes = [f"{note}, with paths from {n_sources} of them"] if note else []
     if (joined := chosen.sum() / wanted.sum()) < 1:

@@ -93,7 +93,7 @@ def sample(n: int, size: int, seed: int) -> IntArray:
 
 def has_ranks(X: FloatArray) -> bool:
     """Whether there are three points, and not all in one place."""
-    return len(X) >= 3 and bool((X != X[0]).any())
+    return len(X) >= 3 and bool((X[0] != X).any())
 
 
 @numba.njit(cache=True, fastmath=True)

@@ -1,0 +1,69 @@
+"""What the text in one cell means."""
+
+import math
+import re
+
+from manibench import InputError
+
+_MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?"})
+_MISSING_NUMBER = _MISSING | {"none", "-", "--", "–", "—", "."}
+_TRUTH_VALUES = {"true": 1.0, "false": 0.0}
+_DECORATED = re.compile(
+    r"(?!\d{1,4}\.\d\d?\.\d{1,4}$)[-+−(<>~'\"=$€£¥\s]*(?:[A-Z]{3}\s)?[.,]?\d[\d.,'’\s]*"
+    r"(?:[eE][-+]?\d+)?(?:[-%)'\"$€£¥]|(?:(?<=\s)|(?<=[.,]\d)|(?<=[.,]\d\d))[^\d\s]{1,4})?"
+)
+_COULD_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+
+
+def number(cell: str, decimal: str = ".") -> float | None:
+    """The cell's value: NaN if it is missing, and None if it is a word."""
+    text = cell.strip().lower()
+    if text in _MISSING_NUMBER:
+        return math.nan
+    # Python would read the batch name 1_2 as twelve.
+    if "_" in text or (decimal == "," and "." in text):
+        return None
+    try:
+        return float(text.replace(decimal, ".").replace("−", "-"))
+    except ValueError:
+        return _TRUTH_VALUES.get(text)
+
+
+def is_number(cell: str) -> bool:
+    """Whether it is a number under either decimal mark."""
+    value = number(cell.replace(",", "."))
+    return value is not None and not math.isnan(value)
+
+
+def is_missing(cell: str) -> bool:
+    """Whether it is empty, or one of the usual marks for an unknown value."""
+    return cell.strip().lower() in _MISSING
+
+
+def is_decorated_number(cell: str) -> bool:
+    """Whether it is a number with a unit, a currency, grouped digits or the like."""
+    return _DECORATED.fullmatch(cell.strip()) is not None
+
+
+def decimal_mark(rows: list[tuple[int, list[str]]], separator: str) -> str:
+    """The mark that these rows of data use."""
+    marked = [
+        (line, cell.strip(), mark)
+        for line, cells in rows
+        for cell in cells
+        for mark in ".,"
+        if mark in cell and is_number(cell)
+    ]
+    # Semicolons separate the cells wherever commas are the decimal mark.
+    usual = "," if separator == ";" else "."
+    certain = [mark for _, cell, mark in marked if not _COULD_BE_THOUSANDS.fullmatch(cell)]
+    if certain:
+        return max(".,", key=certain.count)
+    for line, cell, mark in marked:
+        if mark != usual:
+            raise InputError(
+                f"Row {line} holds {cell!r}, where {mark!r} could mark decimals or thousands. "
+                f"For decimals, set dataset.decimal={'comma' if mark == ',' else 'point'}; "
+                "otherwise save the file without thousands separators."
+            )
+    return usual

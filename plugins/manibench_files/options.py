@@ -1,0 +1,62 @@
+"""What the user may say about a file."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from manibench import InputError
+
+SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space": " "}
+DECIMALS = {"point": ".", "comma": ","}
+
+Name = str | int
+Names = Name | Sequence[Name] | None
+
+
+@dataclass(frozen=True)
+class Options:
+    """The parameters of `dataset=file` beside its path. `docs/your-data.md` describes each."""
+
+    label: Name | None = None
+    features: Names = None
+    drop: Names = None
+    truth: Names = None
+    truth_to_scale: bool = False
+    header: int | bool | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    sheet: Name | None = None
+    key: str | None = None
+    transpose: bool = False
+    subsample: int | None = None
+    standardize: bool = False
+    pca: int | None = None
+
+    def __post_init__(self) -> None:
+        for name in "truth_to_scale", "transpose", "standardize":
+            self._require(name, isinstance(getattr(self, name), bool), "true or false")
+        for name in "subsample", "pca":
+            value = getattr(self, name)
+            self._require(name, type(value) is int and value > 0, "a whole number above 0")
+        for name in "label", "sheet", "key", "encoding":
+            self._require(name, isinstance(getattr(self, name), Name | float), "one name")
+        self._require(
+            "header",
+            isinstance(self.header, int) and self.header >= 0 and str(self.header) != "0",
+            "a row number counted from 1, true for the first row, or false for no header",
+        )
+        for name, marks in ("separator", SEPARATORS), ("decimal", DECIMALS):
+            valid = getattr(self, name) in [*marks, *marks.values()]
+            self._require(name, valid, f"one of {', '.join(marks)}")
+
+    def _require(self, name: str, valid: bool, wanted: str) -> None:
+        value = getattr(self, name)
+        if value is not None and not valid:
+            raise InputError(f"dataset.{name} must be {wanted}, but is {value!r}.")
+
+
+def as_list(names: Names) -> list[Name]:
+    """A lone name is a list of one."""
+    if names is None:
+        return []
+    return list(names) if isinstance(names, Sequence) and not isinstance(names, str) else [names]

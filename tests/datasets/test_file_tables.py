@@ -1,0 +1,235 @@
+import gzip
+import re
+import tracemalloc
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from openpyxl import Workbook
+
+from manibench import InputError
+from manibench_files.loader import load
+
+N = 30
+X = np.random.default_rng(0).normal(5, 2, size=(N, 3)).round(2)
+Y = np.arange(N) % 3
+FRAME = pd.DataFrame(X, columns=["a", "b", "c"]).assign(kind=np.array(["ant", "bee", "çat"])[Y])
+CLEAN = FRAME.to_csv(index=False, lineterminator="\n")
+HEADER, *ROWS = CLEAN.splitlines()
+
+
+def csv(frame=FRAME, **how):
+    return frame.to_csv(**{"index": False, "lineterminator": "\n"} | how)
+
+
+def with_cell(row, column, value):
+    frame = FRAME.astype(object)
+    frame.loc[row, column] = value
+    return csv(frame)
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, **options):
+        path = tmp_path / "my cells.csv"
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return load(path, **{"label": "kind"} | options)
+
+    return read
+
+
+def assert_clean(data):
+    np.testing.assert_array_equal(data.X, X)
+    np.testing.assert_array_equal(data.labels, Y)
+
+
+VARIANTS = {
+    "clean": CLEAN,
+    "decimal commas": csv(sep=";", decimal=","),
+    "quoted decimal commas": csv(decimal=","),
+    "semicolons and points": csv(sep=";"),
+    "tabs": csv(sep="\t"),
+    "spaces": csv(sep=" ").replace(" ", "   "),
+    "spaces and decimal commas": csv(sep=" ", decimal=","),
+    "padded": CLEAN.replace(",", " , "),
+    "all quoted": csv(quoting=1),
+    "byte-order mark": "\ufeff" + csv(FRAME[["kind", "a", "b", "c"]]),
+    "CRLF": CLEAN.replace("\n", "\r\n"),
+    "blank rows": "\n" + CLEAN.replace("\n", "\n\n,,,\n"),
+    "trailing separators": CLEAN.replace("\n", ",\n"),
+    "title": "Survey of 2024\n\n" + CLEAN,
+    "padded title": "Survey,,,\nYear:,2024,,\n" + CLEAN,
+    "group names": "size,,shape,\n" + CLEAN,
+    "Excel's hint": "sep=;\n" + csv(sep=";"),
+    "label in capitals": CLEAN.replace("kind", " KIND "),
+    "pandas index": csv(index=True),
+    "pandas column numbers": csv(header=[0, 1, 2, "kind"]),
+    "wavelengths": csv(header=[400.5, 410.5, 420.5, "kind"]),
+    "R row names": "\n".join([HEADER, *(f'"r{i}",{row}' for i, row in enumerate(ROWS))]),
+    "numeric label": csv(FRAME.assign(kind=[f"{y}.0" if i % 2 else y for i, y in enumerate(Y)])),
+}
+
+
+@pytest.mark.parametrize("name", VARIANTS)
+def test_ordinary_variant_gives_the_clean_file_s_data(read, name):
+    assert_clean(read(VARIANTS[name]))
+
+
+@pytest.mark.parametrize("title", ["", "Survey\n"])
+@pytest.mark.parametrize("label", [-1, 4])
+def test_file_without_a_header_keeps_its_first_row(read, title, label):
+    data = read(title + csv(header=False), label=label)
+    assert_clean(data)
+    assert "no header" in " ".join(data.notes)
+
+
+def test_pandas_default_header_is_not_a_point(read):
+    assert_clean(read(csv(FRAME.assign(kind=Y), header=[0, 1, 2, 3]), label=-1))
+
+
+@given(
+    st.integers(0, 10**6),
+    st.integers(3, 130),
+    st.integers(2, 9),
+    st.sampled_from([(",", "."), (";", ","), (";", "."), ("\t", ","), ("\t", "."), (" ", ".")]),
+    st.booleans(),
+    st.sampled_from(["", "A title\n"]),
+)
+def test_any_table_comes_back_exactly(tmp_path_factory, seed, n, width, marks, header, title):
+    points = np.random.default_rng(seed).normal(size=(n, width)) * 10.0 ** (seed % 9 - 5)
+    frame = pd.DataFrame(points).add_prefix("x")
+    path = tmp_path_factory.mktemp("table") / "t.csv"
+    title = title.replace(marks[0], "")
+    path.write_text(title + csv(frame, sep=marks[0], decimal=marks[1], header=header))
+    np.testing.assert_array_equal(load(path).X, points)
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "reason"),
+    [
+        ("remark", ["fine"] * N, "text"),
+        ("day", ["05.01.2024"] * N, "text"),
+        ("batch", [f"{i % 2 + 1}_2" for i in range(N)], "text"),
+        ("PatientID", np.arange(N) // 2, "an ID or index"),
+        ("subject", np.arange(N) % 4, "an ID or index"),
+        ("n", np.arange(N) * 7 % N + 50, "an ID or index"),
+        ("t", np.arange(N) ** 2, "an ID or index"),
+        ("ref", np.arange(N) * 7 % N * 31 + 10_000, "an ID or index"),
+        ("target", np.arange(N) % 2, "named like a label"),
+        ("code", 5 - 2 * Y, "the label in other codes"),
+        ("spare", [""] * N, "empty"),
+    ],
+)
+def test_column_is_left_out_with_its_reason(read, name, values, reason):
+    data = read(csv(pd.concat([pd.Series(values, name=name), FRAME], axis=1)))
+    assert_clean(data)
+    assert f"Left out, as {reason}: {name!r}." in data.notes
+    assert "Feature columns (3): 'a', 'b', 'c'." in data.notes
+
+
+def test_integers_and_flags_are_features_whatever_letters_their_names_hold(read):
+    counts = np.arange(N) % 7
+    data = read(csv(FRAME.assign(acid=counts, width=counts, valid=counts > 2)))
+    np.testing.assert_array_equal(data.X, np.column_stack([X, counts, counts, counts > 2]))
+
+
+def test_named_columns_override_the_rules_but_never_admit_the_label(read):
+    text = csv(FRAME.assign(kind=Y, id=range(N)))
+    np.testing.assert_array_equal(read(text, features=["ID", "a"]).X, np.c_[range(N), X[:, 0]])
+    np.testing.assert_array_equal(read(text, features="*", drop="id").X, X)
+    data = read(text, truth=["c"], drop=[1])
+    np.testing.assert_array_equal(np.c_[data.X, data.truth], X[:, 1:])
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        (with_cell(4, "b", ""), {}, "Row 6, column 'b' is missing"),
+        ("Title\n\n" + with_cell(4, "b", "NA"), {}, "Row 8, column 'b' is missing"),
+        (with_cell(0, "a", "oops"), {}, "Row 2, column 'a' holds 'oops'"),
+        (with_cell(9, "c", "inf"), {}, "Row 11, column 'c' is infinite"),
+        (with_cell(9, "c", "1,234.5"), {}, "thousands"),
+        (with_cell(2, "kind", ""), {}, "Row 4, column 'kind': the label is missing"),
+        (with_cell(2, "kind", "Ant"), {}, "Row 4, column 'kind': the class 'Ant' looks like 'ant'"),
+        (csv(FRAME.assign(b="12.5%")), {}, "Row 2, column 'b' holds '12.5%'"),
+        (csv(FRAME.assign(b="5 kg")), {}, "Row 2, column 'b' holds '5 kg'"),
+        ("a;b;kind\n" + "1.234;2;x\n" * 4, {}, "decimals or thousands"),
+        (CLEAN.replace(".", ","), {}, "Row 2 has 7 cells"),
+        (CLEAN + "1,2,3,ant,4\n", {}, "Row 32 has 5 cells"),
+        (CLEAN + "1,2,3,Total\n", {}, "Row 32 ('Total')"),
+        (CLEAN + "Source: us\n", {}, "Row 32 holds no numbers"),
+        ("\n".join([HEADER, "cm,cm,kg,", *ROWS]), {}, "Row 2 holds no numbers"),
+        ("NA,NA,3,ant\n" + csv(header=False), {"label": 4}, "Row 1, column 1 is missing"),
+        (with_cell(5, "kind", "#").replace("#", '"ant'), {}, "Row 7 is malformed"),
+        (csv(FRAME[["a", "b", "c"]], header=[1990, 1991, 1992]), {"label": None}, "dataset.header"),
+        (csv(header=False), {}, "no header"),
+        (csv(header=["a", "kind", "c", "kind"]), {}, "More than one column"),
+        (CLEAN.encode("cp1252"), {}, "dataset.encoding"),
+        (CLEAN.encode("utf-16"), {}, "dataset.encoding"),
+        (CLEAN, {"label": "kinds"}, "Did you mean 'kind'?"),
+        (CLEAN, {"label": "a"}, "dataset.truth"),
+        (CLEAN, {"drop": "*"}, "No column is left"),
+        (CLEAN, {"sheet": 1}, "does not apply"),
+        (CLEAN, {"pca": 4}, "at most 3"),
+        (CLEAN, {"subsample": 0.5}, "whole number"),
+        (CLEAN, {"header": 0}, "counted from 1"),
+        ("", {}, "fewer than two rows"),
+    ],
+    ids=lambda value: str(value)[:12],
+)
+def test_fault_is_named(read, text, options, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        read(text, **options)
+
+
+def test_options_settle_what_is_ambiguous(read):
+    assert_clean(read(CLEAN.encode("cp1252"), encoding="cp1252"))
+    assert_clean(read("w,x,y,z\n" + CLEAN, header=2))
+    data = read("a;b\n" + "1.234;2\n" * 4, label=None, decimal="point", separator="semicolon")
+    assert data.X.tolist() == [[1.234, 2]] * 4
+
+
+def test_gzip_is_read_and_notes_hold_no_folder(tmp_path):
+    (tmp_path / "t.csv.gz").write_bytes(gzip.compress(VARIANTS["byte-order mark"].encode()))
+    data = load(tmp_path / "t.csv.gz", label="kind")
+    assert_clean(data)
+    assert str(tmp_path) not in " ".join(data.notes)
+
+
+def test_workbook_s_table_is_found_past_notes_titles_and_margins(tmp_path):
+    book = Workbook()
+    book.active.append(["About this survey", 2024])
+    sheet = book.create_sheet("Cells")
+    for row in [None, "Survey"], [], [None, *FRAME], *([None, *row] for row in FRAME.to_numpy()):
+        sheet.append(row)
+    book.save(path := tmp_path / "t.xlsx")
+    assert_clean(load(path, label="kind"))
+    book.copy_worksheet(sheet)["C5"] = "#DIV/0!"
+    book.save(path)
+    with pytest.raises(InputError, match=r"dataset\.sheet: 'Cells', 'Cells Copy'"):
+        load(path, label="kind")
+    assert_clean(load(path, label="kind", sheet="cells"))
+    with pytest.raises(InputError, match="Row 5, column 'b' holds '#DIV/0!'"):
+        load(path, label="kind", sheet=3)
+
+
+def test_parquet_leaves_out_its_index_and_spreads_lists(tmp_path):
+    frame = pd.DataFrame({"x": list(X), "kind": FRAME.kind.astype("category")})
+    frame.assign(when=pd.Timestamp("2024")).set_index(X[:, 0]).to_parquet(tmp_path / "t.parquet")
+    assert_clean(load(tmp_path / "t.parquet", label="kind"))
+    FRAME.assign(b=pd.array([1, None] * 15, dtype="Int64")).to_parquet(tmp_path / "t.parquet")
+    with pytest.raises(InputError, match="Row 2, column 'b' is missing"):
+        load(tmp_path / "t.parquet", label="kind")
+
+
+def test_text_is_read_in_a_few_times_the_array_s_memory(tmp_path):
+    points = np.random.default_rng(0).random((5000, 30))
+    np.savetxt(tmp_path / "t.txt", points)
+    tracemalloc.start()
+    data = load(tmp_path / "t.txt")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    np.testing.assert_array_equal(data.X, points)
+    assert peak < 3 * points.nbytes

@@ -1,0 +1,202 @@
+import tracemalloc
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.spatial.distance import cdist, pdist
+from scipy.stats import ortho_group, spearmanr
+from sklearn.datasets import make_s_curve
+from sklearn.manifold import Isomap
+from sklearn.manifold import trustworthiness as sklearn_trustworthiness
+from zadu.measures import (
+    local_continuity_meta_criteria,
+    mean_relative_rank_error,
+    scale_normalized_stress,
+    spearman_rho,
+    trustworthiness_continuity,
+)
+
+from manibench import Data, Output
+from manibench_quality import correlation, distances
+from manibench_quality.correlation import geodesic_correlation, shepard
+from manibench_quality.distances import Space
+from manibench_quality.local import continuity, lcmc, mrre, stress, trustworthiness
+from manibench_quality.multiscale import rnx_auc
+from manibench_quality.ranks import all_ranks, ranks_of_neighbors
+
+BY_ROW = [trustworthiness, continuity, mrre, lcmc, stress, rnx_auc]
+ALL = [*BY_ROW, shepard, geodesic_correlation]
+
+
+def scores(X, Y, metrics=ALL, seed=0):
+    data, output = Data(X), Output(Y, seed)
+    return {metric.__name__: metric(data, output).value for metric in metrics}
+
+
+def noisy_projection(n, n_features=6):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(n, n_features))
+    return X, X[:, :2] + 0.2 * rng.normal(size=(n, 2))
+
+
+def binary(n=300):
+    return np.random.default_rng(0).integers(2, size=(n, 12)).astype(float)
+
+
+def brute_ranks(X):
+    gaps = cdist(X, X)
+    np.fill_diagonal(gaps, -1)
+    return gaps.argsort(kind="stable").argsort()
+
+
+@pytest.mark.parametrize(("n", "n_features"), [(400, 3), (1100, 20), (60, 200)])
+def test_scores_match_zadu_and_scikit_learn(n, n_features):
+    X, Y = noisy_projection(n, n_features)
+    expected = {
+        **trustworthiness_continuity.measure(X, Y, k=10),
+        **local_continuity_meta_criteria.measure(X, Y, k=10),
+        "mrre": np.mean(list(mean_relative_rank_error.measure(X, Y, k=10).values())),
+        "stress": scale_normalized_stress.measure(X, Y)["scale_normalized_stress"],
+        "shepard": spearman_rho.measure(X, Y)["spearman_rho"],
+    }
+    ours = scores(X, Y, [trustworthiness, continuity, lcmc, mrre, stress, shepard])
+    assert ours == pytest.approx(expected, abs=1e-9)
+    for name, pair in ("trustworthiness", (X, Y)), ("continuity", (Y, X)):
+        assert ours[name] == pytest.approx(sklearn_trustworthiness(*pair, n_neighbors=10), abs=1e-9)
+
+
+def test_rnx_auc_matches_its_definition():
+    n = 80
+    X, Y = noisy_projection(n)
+    high, low, sizes = brute_ranks(X), brute_ranks(Y), np.arange(1, n - 1)
+    kept = np.array([((high > 0) & (high <= k) & (low <= k)).sum() / (k * n) for k in sizes])
+    curve = ((n - 1) * kept - sizes) / (n - 1 - sizes)
+    expected = (curve / sizes).sum() / (1 / sizes).sum()
+    assert rnx_auc(Data(X), Output(Y)).value == pytest.approx(expected, abs=1e-12)
+
+
+def test_geodesic_correlation_uses_isomap_s_paths():
+    X, Y = noisy_projection(200, 3)
+    paths = Isomap(n_neighbors=10).fit(X).dist_matrix_[np.triu_indices(200, 1)]
+    expected = spearmanr(paths, pdist(Y)).statistic
+    assert geodesic_correlation(Data(X), Output(Y)).value == pytest.approx(expected, abs=1e-9)
+
+
+def test_geodesics_leave_out_pairs_with_no_path_and_survive_many_twins():
+    line = np.cumsum(np.random.default_rng(0).random((30, 1)), axis=0)
+    apart = np.vstack([line, line + 1000])
+    score = geodesic_correlation(Data(apart), Output(apart))
+    assert score.value == pytest.approx(1)
+    assert "49.2% of pairs" in score.note
+    copies = np.repeat(line, 13, axis=0)
+    score = geodesic_correlation(Data(copies), Output(copies))
+    assert (score.value, score.note) == (pytest.approx(1), "")
+
+
+@given(st.integers(0, 10**6), st.integers(3, 40), st.integers(1, 3))
+def test_ranks_match_a_stable_sort_on_ties_and_twins(seed, n, n_features):
+    X, Y = np.random.default_rng(seed).integers(3, size=(2, n, n_features)).astype(float)
+    queries, k = np.arange(n), min(5, n - 1)
+    high, low = (Space.of(0.7 * points + 0.1).distances(queries) for points in (X, Y))
+    expected = np.take_along_axis(brute_ranks(X), brute_ranks(Y).argsort()[:, 1 : k + 1], axis=1)
+    np.testing.assert_array_equal(ranks_of_neighbors(queries, low, high, k), expected)
+    found = [all_ranks(row, row.argsort(), i) for i, row in enumerate(high)]
+    np.testing.assert_array_equal(found, brute_ranks(X))
+
+
+@pytest.mark.parametrize("X", [binary(), np.tile(binary(100), (3, 1))], ids=["ties", "twins"])
+@pytest.mark.parametrize(
+    "move",
+    [
+        lambda X: X,
+        lambda X: X * 1e-200,
+        lambda X: X * np.pi + 1000,
+        lambda X: X @ ortho_group.rvs(20, random_state=0)[:12],
+    ],
+    ids=["same", "tiny", "shifted", "rotated"],
+)
+def test_tied_data_is_perfect_against_itself(X, move):
+    found = scores(X, move(X), [*BY_ROW, shepard])
+    assert found["trustworthiness"] == found["continuity"] == found["mrre"] == 1
+    perfect = {"lcmc": 1 - 10 / 299, "stress": 0, "rnx_auc": 1, "shepard": 1}
+    assert {name: found[name] for name in perfect} == pytest.approx(perfect, abs=1e-12)
+
+
+def test_row_order_changes_nothing():
+    X = np.unique(binary(), axis=0)
+    Y = X[:, :6] + X[:, 6:]
+    order = np.random.default_rng(1).permutation(len(X))
+    assert scores(X[order], Y[order]) == pytest.approx(scores(X, Y), abs=1e-12)
+
+
+def test_ties_earn_an_embedding_nothing():
+    X = np.sort(np.random.default_rng(0).random((600, 1)), axis=0)
+    two_places = (np.arange(600) % 2.0)[:, None]
+    found = scores(X, two_places, [trustworthiness, lcmc])
+    assert found == pytest.approx({"trustworthiness": 0.5, "lcmc": 0}, abs=0.07)
+
+
+def test_small_distances_survive_far_from_the_centre():
+    X = noisy_projection(100)[0] * 1e-4 + 100 * (np.arange(100) % 2)[:, None]
+    found, expected = Space.of(X).distances(np.arange(100)), cdist(X, X)
+    np.testing.assert_allclose(found / found.max(), expected / expected.max(), rtol=1e-8)
+
+
+@pytest.mark.parametrize("metric", ALL)
+def test_what_has_no_ranks_has_no_score(metric):
+    X, Y = noisy_projection(30)
+    for points, embedding in (X, 0 * Y), (0 * X + 0.1, Y), (X, None), (X[:2], Y[:2]):
+        assert metric(Data(points), Output(embedding)) is None
+
+
+@pytest.mark.parametrize("n", [3, 4, 7, 20])
+def test_a_handful_of_points_get_a_smaller_k(n):
+    X, Y = noisy_projection(n)
+    k = (n - 1) // 2
+    score = trustworthiness(Data(X), Output(Y))
+    assert score.value == pytest.approx(sklearn_trustworthiness(X, Y, n_neighbors=k))
+    assert f"k = {k}" in score.note
+    assert all(-1 <= value <= 1 for value in scores(X, Y).values())
+
+
+def test_samples_are_seeded_noted_and_near_the_exact_scores(monkeypatch):
+    X, _ = make_s_curve(900, random_state=0)
+    Y = X[:, :2]
+    exact = scores(X, Y)
+    monkeypatch.setattr(distances, "EXACT_POINTS", 800)
+    monkeypatch.setattr(distances, "SAMPLED_QUERIES", 500)
+    monkeypatch.setattr(correlation, "MAX_POINTS", 600)
+    sampled = scores(X, Y)
+    assert sampled == pytest.approx(exact, abs=0.04)
+    assert sampled == scores(X, Y) != scores(X, Y, seed=1)
+    data, output = Data(X), Output(Y)
+    assert all("sample" in metric(data, output).note for metric in ALL)
+
+
+def test_the_data_s_distances_are_computed_once_and_each_embedding_s_once(monkeypatch):
+    widths, compute = [], Space.distances
+
+    def counted(space, queries):
+        widths.append(space.points.shape[1])
+        return compute(space, queries)
+
+    monkeypatch.setattr(Space, "distances", counted)
+    X, Y = noisy_projection(100)
+    data = Data(X)
+    for output in Output(Y), Output(Y[:, :1], seed=1):
+        for metric in trustworthiness, continuity, mrre, lcmc, stress:
+            metric(data, output)
+    assert widths == [6, 2, 1]
+
+
+def test_memory_stays_far_below_a_distance_matrix(monkeypatch):
+    X, Y = noisy_projection(5000)
+    expected = trustworthiness(Data(X), Output(Y)).value
+    monkeypatch.setattr(distances, "KEPT_BYTES", 2**23)
+    tracemalloc.start()
+    found = trustworthiness(Data(X), Output(Y)).value
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert found == expected
+    assert peak < 8 * 5000**2 / 3

@@ -2,11 +2,13 @@
 
 import math
 import re
+from itertools import islice
 
 from manibench import InputError
 
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?"})
 _MISSING_NUMBER = _MISSING | {"none", "-", "--", "–", "—", "."}
+_SAMPLED_CELLS = 10_000
 _TRUTH_VALUES = {"true": 1.0, "false": 0.0}
 _DECORATED = re.compile(
     r"(?!\d{1,4}\.\d\d?\.\d{1,4}$)[-+−(<>~'\"=$€£¥\s]*(?:[A-Z]{3}\s)?[.,]?\d[\d.,'’\s]*"
@@ -47,13 +49,14 @@ def is_decorated_number(cell: str) -> bool:
 
 def decimal_mark(rows: list[tuple[int, list[str]]], separator: str) -> str:
     """The mark that these rows of data use."""
-    marked = [
+    found = (
         (line, cell.strip(), mark)
         for line, cells in rows
         for cell in cells
         for mark in ".,"
         if mark in cell and is_number(cell)
-    ]
+    )
+    marked = list(islice(found, _SAMPLED_CELLS))
     # Semicolons separate the cells wherever commas are the decimal mark.
     usual = "," if separator == ";" else "."
     certain = [mark for _, cell, mark in marked if not _COULD_BE_THOUSANDS.fullmatch(cell)]

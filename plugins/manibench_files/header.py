@@ -1,9 +1,12 @@
 """Where the header and the data start, among the first rows of a sheet or a text file."""
 
-from itertools import pairwise
+import math
+from collections import Counter
+from itertools import chain, pairwise
+from statistics import median_high
 
 from manibench import InputError
-from manibench_files.cells import is_decorated_number, is_missing, is_number, number
+from manibench_files.cells import is_missing, is_number, number
 from manibench_files.options import Options
 from manibench_files.table import folded
 
@@ -11,6 +14,8 @@ Row = tuple[int, list[str]]
 """A row's number in the file, and its cells up to the last that is filled."""
 
 HEADER_HINT = "give the header's row number as dataset.header, or dataset.header=false for none"
+
+_SAMPLED_ROWS = 20
 
 
 def split_head(head: list[Row], options: Options) -> tuple[int | None, int]:
@@ -27,13 +32,23 @@ def split_head(head: list[Row], options: Options) -> tuple[int | None, int]:
 
     rows = [cells for _, cells in head]
     first = _first_numeric_row(rows)
+    if isinstance(options.label, str):
+        label = folded(options.label)
+        naming = [
+            index
+            for index, cells in enumerate(rows[: first + _SAMPLED_ROWS])
+            if 2 * _filled(cells) > _filled(rows[first]) and label in map(folded, cells)
+        ]
+        # Below a row of numbers, the word may be a class and not the label's name.
+        if len(naming) == 1 and (naming[0] <= first or not any(map(is_number, rows[naming[0]]))):
+            return naming[0], naming[0] + 1
     # The first column may be an index with no name, and a title fills that column alone.
     spans = [sum(map(bool, cells[1:])) for cells in rows[:first]]
     if spans and max(spans) > _filled(rows[first]) / 2 - 1:
         widest = spans.index(max(spans))
         if _filled(rows[widest]) > 1 or _filled(rows[first]) == 1:
             return widest, widest + 1
-    if _names_are_numbers(head[first], rows[first + 1 :], options):
+    if _names_are_numbers(head[first], rows[first + 1 :]):
         return first, first + 1
     # With no header, only rows that hold no number at all can be a title.
     return None, next(i for i, cells in enumerate(rows) if i == first or any(map(is_number, cells)))
@@ -44,43 +59,40 @@ def _filled(cells: list[str]) -> int:
 
 
 def _first_numeric_row(rows: list[list[str]]) -> int:
-    def numeric(cell: str) -> bool:
-        return is_number(cell) or is_decorated_number(cell)
-
-    typical = rows[len(rows) // 2 :][:20]
-    columns = [
-        column
-        for column in range(max(map(len, typical)))
-        if 2 * sum(column < len(cells) and numeric(cells[column]) for cells in typical)
-        >= len(typical)
-    ]
+    typical = rows[len(rows) // 2 :][:_SAMPLED_ROWS]
+    counts = Counter(i for cells in typical for i, cell in enumerate(cells) if is_number(cell))
+    columns = [column for column, count in counts.items() if 2 * count >= len(typical)]
     if not columns:
         raise InputError(
-            "Found no column of numbers. Check dataset.separator, and that each row is one point."
+            "Found no column of plain numbers, without units or thousands separators. If there "
+            "is one, set dataset.separator."
         )
-    width = sorted(map(_filled, typical))[len(typical) // 2]
+    width = median_high(map(_filled, typical))
     for index, cells in enumerate(rows):
         known = [cells[column] for column in columns if column < len(cells) and cells[column]]
-        numbers = sum(numeric(cell) or is_missing(cell) for cell in known)
-        if 2 * numbers >= len(columns) and 2 * _filled(cells) > width:
+        numbers, missing = sum(map(is_number, known)), sum(map(is_missing, known))
+        mostly = 2 * (numbers + missing) >= len(columns) if numbers else missing == len(columns)
+        if mostly and 2 * _filled(cells) > width:
             return index
     raise InputError(f"Cannot tell where the data starts: {HEADER_HINT}.")
 
 
-def _names_are_numbers(row: Row, below: list[list[str]], options: Options) -> bool:
-    """Whether a row of numbers is a header: pandas' 0, 1, 2, or years, or wavelengths."""
+def _names_are_numbers(row: Row, below: list[list[str]]) -> bool:
+    """Whether a row of numbers is pandas' header 0, 1, 2. Refuses years, wavelengths and such."""
     line, cells = row
-    if isinstance(options.label, str) and folded(options.label) in map(folded, cells):
-        return True
     values = _numbers(cells)
-    rest = [_numbers(other) for other in below[:20]]
-    odd_one_out = all(value.is_integer() for value in values) and not all(
-        value.is_integer() for other in rest for value in other
-    )
+    rest = [_numbers(other) for other in below[:_SAMPLED_ROWS]]
+    others = list(chain.from_iterable(rest))
+    whole = all(map(float.is_integer, values))
+    odd_one_out = whole and not all(map(float.is_integer, others))
     if values == list(range(len(values))) and len(values) >= (2 if odd_one_out else 4):
         return True
-    unusual = odd_one_out or not all(map(_is_sorted, rest))
-    if unusual and _is_sorted(values) and len(values) >= (3 if odd_one_out else 8):
+    # The shorter a sorted row, the more it must differ from the rest to be more than chance.
+    if _is_sorted(values) and (
+        (len(values) >= 2 and whole and min(values) > max(others, default=math.inf))
+        or (len(values) >= 3 and odd_one_out)
+        or (len(values) >= 8 and not all(map(_is_sorted, rest)))
+    ):
         raise InputError(f"Row {line} could be a header or a point: {HEADER_HINT}.")
     return False
 

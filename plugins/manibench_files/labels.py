@@ -1,8 +1,10 @@
 """From a label's cells to classes."""
 
 import unicodedata
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from manibench import InputError
 from manibench.data import IntArray
@@ -14,8 +16,8 @@ from manibench_files.table import Table, folded, listing
 _CASED_CODE_LENGTH = 2
 
 
-def read_classes(table: Table, label: Name | None) -> tuple[IntArray | None, list[str]]:
-    """Each point's class, coded from 0 in sorted order, and what to note about the classes."""
+def read_classes(table: Table, label: Name | None) -> tuple[NDArray[Any] | None, list[str]]:
+    """Each point's class, and what to note about the classes."""
     if table.labels is None:
         return None, []
     title = repr(label) if table.label_column is None else table.title(table.label_column)
@@ -39,7 +41,7 @@ def read_classes(table: Table, label: Name | None) -> tuple[IntArray | None, lis
     _refuse_two_spellings(table, title, names, classes)
     if lone := [repr(names[code]) for code in np.flatnonzero(np.bincount(classes) == 1)]:
         notes.append(f"Classes of one point, which is never a test point: {listing(lone)}.")
-    return classes, notes
+    return np.array(names)[classes], notes
 
 
 def _refuse_two_spellings(table: Table, title: str, names: list[Name], classes: IntArray) -> None:

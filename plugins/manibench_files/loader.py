@@ -6,6 +6,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from manibench import Data, InputError
 from manibench_files import arrays, tabular
 from manibench_files.columns import choose_features, require_numbers, require_points, truth_columns
@@ -72,14 +74,15 @@ def _read(file: Path, options: Options) -> Table:
 
 def _assemble(table: Table, options: Options, name: str) -> Data:
     require_points(table)
-    classes, class_notes = read_classes(table, options.label)
+    labels, class_notes = read_classes(table, options.label)
+    classes = None if labels is None else np.unique(labels, return_inverse=True)[1]
     truth = truth_columns(table, options)
     features, column_notes = choose_features(table, options, truth, classes)
     require_numbers(table, features + truth)
     whole = features == list(range(len(table.names)))
     return Data(
         table.values if whole else table.values[:, features],
-        classes,
+        labels,
         table.dense(truth) if truth else table.truth,
         table.image_shape if whole else None,
         options.truth_to_scale,

@@ -64,7 +64,9 @@ def _separator(lines: list[str]) -> str:
         width = mode(map(len, rows)) if rows else 0
         return sum(sum(map(is_number, cells)) for cells in rows if len(cells) == width)
 
-    return max(SEPARATORS.values(), key=numbers)
+    # Spaces also part the numbers inside a text cell.
+    delimited = all("\t" in line or ";" in line for line in sample)
+    return max((s for s in SEPARATORS.values() if s != " " or not delimited), key=numbers)
 
 
 def read_xlsx(path: Path, options: Options) -> Table:

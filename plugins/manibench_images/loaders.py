@@ -108,4 +108,5 @@ def _even_lighting(X: FloatArray) -> FloatArray:
     images = np.log1p(X).reshape(-1, *_SQUARE)
     detail = (images - gaussian_filter(images, _BLUR_PIXELS, axes=(1, 2))).reshape(X.shape)
     lengths = np.linalg.norm(detail, axis=1, keepdims=True)
-    return np.asarray(detail / np.where(lengths > 0, lengths, 1))
+    # Logarithms differ in their last bit between processors, and the data's checksum must not.
+    return np.asarray(np.round(detail / np.where(lengths > 0, lengths, 1), 8))

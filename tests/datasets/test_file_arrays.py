@@ -19,7 +19,7 @@ NAMES = np.array(["ant", "bee", "horse"])[Y]
 
 def assert_clean(data):
     np.testing.assert_array_equal(data.X, X)
-    np.testing.assert_array_equal(data.labels, Y)
+    np.testing.assert_array_equal(np.unique(data.labels, return_inverse=True)[1], Y)
 
 
 def test_npy_takes_its_label_from_a_column(tmp_path):

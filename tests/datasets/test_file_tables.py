@@ -42,7 +42,7 @@ def read(tmp_path):
 
 def assert_clean(data):
     np.testing.assert_array_equal(data.X, X)
-    np.testing.assert_array_equal(data.labels, Y)
+    np.testing.assert_array_equal(np.unique(data.labels, return_inverse=True)[1], Y)
 
 
 VARIANTS = {
@@ -61,6 +61,9 @@ VARIANTS = {
     "trailing separators": CLEAN.replace("\n", ",\n"),
     "title": "Survey of 2024\n\n" + CLEAN,
     "padded title": "Survey,,,\nYear:,2024,,\n" + CLEAN,
+    "title with commas": "Survey, spring, by Ann, 2024, draft\n" + CLEAN,
+    "title of numbers": "Exported,2024,12,31\n" + CLEAN,
+    "numbers in a text cell": csv(FRAME.assign(note="lot 1 2 3 4 5 6"), sep="\t"),
     "group names": "size,,shape,\n" + CLEAN,
     "Excel's hint": "sep=;\n" + csv(sep=";"),
     "label in capitals": CLEAN.replace("kind", " KIND "),
@@ -83,6 +86,15 @@ def test_file_without_a_header_keeps_its_first_row(read, title, label):
     data = read(title + csv(header=False), label=label)
     assert_clean(data)
     assert "no header" in " ".join(data.notes)
+
+
+@pytest.mark.parametrize("names", [["400 nm", "410 nm", "420 nm"], ["Na", "K", "Ca"]])
+def test_names_that_resemble_values_are_a_header(read, names):
+    assert_clean(read(csv(header=[*names, "kind"]), label=-1))
+
+
+def test_classes_keep_their_names(read):
+    assert read(CLEAN).labels[:3].tolist() == ["ant", "bee", "çat"]
 
 
 def test_pandas_default_header_is_not_a_point(read):
@@ -165,6 +177,9 @@ def test_named_columns_override_the_rules_but_never_admit_the_label(read):
         (with_cell(5, "kind", "#").replace("#", '"ant'), {}, "Row 7 is malformed"),
         (csv(FRAME[["a", "b", "c"]], header=[1990, 1991, 1992]), {"label": None}, "dataset.header"),
         (csv(header=False), {}, "no header"),
+        (csv(header=False), {"label": "ant"}, "no header"),
+        ("town,2001,2002\n" + "x,5,3\n" * 4, {"label": None}, "Row 1 could be a header"),
+        ("a,b\n" + "$5,$3\n" * 4, {"label": None}, "no column of plain numbers"),
         (csv(header=["a", "kind", "c", "kind"]), {}, "More than one column"),
         (CLEAN.encode("cp1252"), {}, "dataset.encoding"),
         (CLEAN.encode("utf-16"), {}, "dataset.encoding"),

@@ -17,7 +17,7 @@ _PARAMS = {
     "chart_cost": "auto",
     "cost_factor": 1.0,
     "smoothness": 0.0,
-    "graph": "symmetric",
+    "graph": "directed",
     "unwrap": "auto",
 }
 _GRID = {"n_neighbors": [4, 7], "cost_factor": [0.3, 1.0, 3.0]}

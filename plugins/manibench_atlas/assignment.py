@@ -19,7 +19,7 @@ class Links(NamedTuple):
     Attributes:
         starts: Point p's links are `starts[p]:starts[p + 1]`.
         held: Each link's q.
-        holder_starts: The links to q are at `holder_starts[q]:holder_starts[q + 1]` in the next two.
+        holder_starts: Likewise for the links to q, in the next two.
         holder: Each one's p.
         link: Each one's index in `held`.
     """

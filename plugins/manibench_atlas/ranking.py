@@ -22,7 +22,7 @@ def rank_neighbors(X: FloatArray, atlas: FittedAtlas, k: int, rule: str = "denoi
     then to the members of the charts that overlap it, and so on outwards.
     """
     if rule not in RULES:
-        raise unknown("ranking", str(rule), RULES)
+        raise unknown("neighbor_rule", str(rule), RULES)
     if rule == "interior":
         return _rank_in_charts(X, atlas, k)
     return rank_by_distance(denoise(X, atlas.charts, atlas.labels), k)

@@ -17,7 +17,8 @@ from manibench_atlas.charts import Chart, fit_chart, residuals
 from manibench_atlas.region import expand, scratch_for
 
 _SPARE_PROPOSALS = 100
-_PROPOSALS_PER_CHART = 6
+_PROPOSALS_PER_CHART = 8
+_LARGEST_MERGER = 64
 
 
 class Search:
@@ -72,9 +73,9 @@ class Search:
                 self._install(c, self._fit(members), members)
 
     def merge(self) -> None:
-        """Join each chart to the one that it borders most, where that pays. Follows `refit`.
+        """Join each small chart to the one that it borders most, where that pays. Follows `refit`.
 
-        An expansion cannot find this move, since neither chart need fit the other's points.
+        Expansions miss this move: a chart of few points fits no others, though it has room for them.
         """
         labels, sizes, shares = self.state
         own, other = np.repeat(labels, np.diff(self._links.starts)), labels[self._links.held]
@@ -89,6 +90,8 @@ class Search:
             if not lengths[a] or merged[a] or merged[b] or pair in self._refused:
                 continue
             members = np.union1d(self.members[a], self.members[b])
+            if len(members) > _LARGEST_MERGER:
+                continue
             chart = self._fit(members)
             rise = self._costs[members].sum() - errors[a] - errors[b]
             if rise < savings[a] - self._weights.tolerance:

@@ -18,6 +18,14 @@ def strain(patches: Patches, positions: FloatArray) -> float:
     return misfit(patches, positions, mirror=True)[0] / float(np.sum(patches.local**2))
 
 
+def looseness(patches: Patches, X: FloatArray) -> float:
+    """The patches' residual as a share of their variance: what noise and bending leave over."""
+    squares = np.einsum("ij,ij->i", X - X[0], X - X[0])
+    centres = patches.frames[:, 0] - X[0]
+    total = patches.depths @ squares - patches.sizes @ np.einsum("ij,ij->i", centres, centres)
+    return float(total / np.sum(patches.local**2) - 1)
+
+
 def folding(graph: csr_array, positions: FloatArray) -> float:
     """The share of the picture's neighbours that are far apart in the graph.
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array, triu
+from scipy.sparse import csr_array, diags_array, eye_array, triu
 
 from manibench.data import FloatArray, IntArray
 from manibench_atlas.unwrap.descent import factorise, minimise
@@ -15,6 +15,7 @@ _STEPS = 200
 _TOLERANCE = 1e-5
 _TOUCHING = 1e-6
 _RIDGE = 1e-2
+_FACTORISED_DIM = 3
 _FLATNESS = (0.0, 1e-4, 1e-3, 1e-2, 0.1, 1.0)
 
 
@@ -23,13 +24,13 @@ class Objective:
     """Terms (2) to (5), as a function of a placement.
 
     Attributes:
-        overlaps: The quadratic form of term (2).
+        disagreements: Takes a placement to the weighted differences that term (2) squares.
         separations: Takes the centres to the difference between each pair in term (3).
         repulsion: The weight of each such pair.
         flatness: The weight of term (5), which is 1 in the supplement.
     """
 
-    overlaps: csr_array
+    disagreements: csr_array
     separations: csr_array
     repulsion: FloatArray
     flatness: float = 1.0
@@ -37,8 +38,9 @@ class Objective:
     def __call__(self, placement: FloatArray) -> tuple[float, FloatArray]:
         """The value and the gradient."""
         dim, width = placement.shape[1] - 1, placement.shape[2]
-        gradient = 2 * (self.overlaps @ placement.reshape(-1, width)).reshape(placement.shape)
-        value = np.vdot(placement, gradient) / 2
+        gaps = self.disagreements @ placement.reshape(-1, width)
+        value = np.vdot(gaps, gaps)
+        gradient = 2 * (self.disagreements.T @ gaps).reshape(placement.shape)
 
         gaps = self.separations @ placement[:, 0]
         closeness = 1 / (np.einsum("ij,ij->i", gaps, gaps) + _TOUCHING)
@@ -70,7 +72,7 @@ def objective_for(patches: Patches) -> Objective:
     first, second = np.divmod(repelled, len(patches))
     rows, shape = np.arange(len(first)), (len(first), len(patches))
     separations = incidence(rows, first, shape) - incidence(rows, second, shape)
-    return Objective(csr_array(gaps.T @ gaps), separations, stands_for * 2 / (len(patches) - 1))
+    return Objective(csr_array(gaps), separations, stands_for * 2 / (len(patches) - 1))
 
 
 def relax(patches: Patches, placement: FloatArray) -> FloatArray:
@@ -79,7 +81,7 @@ def relax(patches: Patches, placement: FloatArray) -> FloatArray:
     Term (5) and its gradient are zero there, so only the first d columns need to be stored.
     """
     objective = objective_for(patches)
-    return _descend(objective, _balanced(objective, placement), _STEPS)
+    return _descend(objective, _balanced(objective, placement))
 
 
 def relax_from_data(patches: Patches) -> FloatArray:
@@ -92,7 +94,7 @@ def relax_from_data(patches: Patches) -> FloatArray:
     placement[:, 0] -= placement[:, 0].mean(axis=0)
     placement = placement @ _principal_axes(placement.reshape(-1, placement.shape[2]))
     for flatness in _FLATNESS:
-        placement = _descend(replace(objective, flatness=flatness), placement, _STEPS)
+        placement = _descend(replace(objective, flatness=flatness), placement)
     positions = patches.positions(placement)
     return placement @ _principal_axes(positions - positions.mean(axis=0))[:, : patches.dim]
 
@@ -102,19 +104,25 @@ def _principal_axes(rows: FloatArray) -> FloatArray:
 
 
 def _balanced(objective: Objective, placement: FloatArray) -> FloatArray:
-    """The placement at the scale where terms (2) and (3) have their least sum."""
-    merged = placement.reshape(-1, placement.shape[2])
-    overlaps = np.vdot(merged, objective.overlaps @ merged)
-    return np.asarray(placement * (objective(placement)[0] / (overlaps + _RIDGE)) ** 0.25)
+    """A rigid placement, at the scale where terms (2) and (3) have their least sum."""
+    gaps = objective.disagreements @ placement.reshape(-1, placement.shape[2])
+    overlaps = np.vdot(gaps, gaps) + _RIDGE
+    repulsion = objective(placement)[0] + 2 * _RIDGE - overlaps
+    return np.asarray(placement * (repulsion / overlaps) ** 0.25)
 
 
-def _descend(objective: Objective, placement: FloatArray, steps: int) -> FloatArray:
-    order = objective.overlaps.shape[0]
-    solve = factorise(2 * objective.overlaps + diags_array(np.full(order, _RIDGE)))
+def _descend(objective: Objective, placement: FloatArray) -> FloatArray:
+    gaps = objective.disagreements
+    # In more dimensions the factors are nearly dense, and so well linked a system needs none.
+    if placement.shape[1] - 1 <= _FACTORISED_DIM:
+        hessian, steps = 2 * gaps.T @ gaps, _STEPS
+    else:
+        hessian, steps = diags_array(2 * gaps.power(2).sum(axis=0)), _STEPS // 3
+    solve = factorise(hessian + _RIDGE * eye_array(gaps.shape[1]))
     return minimise(
         objective,
         placement,
-        lambda gradient: solve(gradient.reshape(order, -1)).reshape(gradient.shape),
+        lambda gradient: solve(gradient.reshape(gaps.shape[1], -1)).reshape(gradient.shape),
         steps=steps,
         tolerance=_TOLERANCE,
     )

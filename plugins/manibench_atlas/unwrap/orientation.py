@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import triu
 from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
+from scipy.special import softmax
 
 from manibench.data import FloatArray
 from manibench_atlas.unwrap.patches import Patches, incidence
@@ -35,12 +36,11 @@ def face_on(patches: Patches, positions: FloatArray) -> FloatArray:
 
     The leading d axes will not do: where a peak is tall, they show it from the side.
     """
-    dim = patches.dim
     spans = patches.moments(positions)[:, 1:]
     spans /= np.sqrt(np.bincount(patches.patch, (patches.local**2).sum(axis=1)))[:, None, None]
-    normal = np.array(
-        [(-1) ** axis * np.linalg.det(np.delete(spans, axis, 2)).sum() for axis in range(dim + 1)]
-    )
+    normals = np.linalg.qr(spans.mT, "complete")[0][:, :, -1]
+    signs, log_areas = np.linalg.slogdet(np.concatenate([normals[:, None], spans], axis=1))
+    normal = (signs * softmax(np.nan_to_num(log_areas))) @ normals
     view = np.linalg.svd(normal[None])[2][1:]
     view[0] *= np.copysign(1, np.linalg.det(np.vstack([normal, view])))
     return np.asarray(positions @ view.T)

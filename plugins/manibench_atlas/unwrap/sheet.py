@@ -6,17 +6,18 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from manibench.data import FloatArray, IntArray
-from manibench_atlas.unwrap.distortion import folding, strain
+from manibench_atlas.unwrap.distortion import folding, looseness, strain
 from manibench_atlas.unwrap.objective import relax, relax_from_data
 from manibench_atlas.unwrap.orientation import face_on, orient
 from manibench_atlas.unwrap.patches import Patches, split_charts
-from manibench_atlas.unwrap.rigid import align_rigidly
+from manibench_atlas.unwrap.rigid import align_rigidly, rigid_placement
 from manibench_atlas.unwrap.start import geodesic_start
 
 MODES = ("auto", "rigid", "objective", "published")
 
-_FLAT_STRAIN = 0.005
-_SOME_FOLDING = 0.05
+_FLAT_STRAIN = 0.002
+_NOISE_STRAIN = 0.3
+_SOME_FOLDING = 0.03
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,19 +57,26 @@ def flatten(X: FloatArray, graph: csr_array, labels: IntArray, dim: int, mode: s
     if mode == "published":
         return sheet(relax_from_data(patches), mode)
 
-    start = geodesic_start(graph, dim + 1)
-    rigid = sheet(align_rigidly(patches, face_on(patches, start), mirror=False), "rigid")
-    # Data that is no orientable surface does better when its patches may turn over.
-    if rigid.strain > _FLAT_STRAIN or rigid.folding > _SOME_FOLDING:
-        mirrored = sheet(align_rigidly(patches, start[:, :dim], mirror=True), "rigid")
+    geodesic = geodesic_start(graph, dim + 1)
+    start = face_on(patches, geodesic)
+
+    def relaxed() -> Sheet:
+        return sheet(relax(patches, rigid_placement(patches, start, mirror=True)), "objective")
+
+    def is_curved(rigid: Sheet) -> bool:
+        return rigid.strain > _FLAT_STRAIN + _NOISE_STRAIN * looseness(patches, X)
+
+    if mode == "objective":
+        return relaxed()
+    rigid = sheet(align_rigidly(patches, start, mirror=False), "rigid")
+    if rigid.distortion > _FLAT_STRAIN:
+        # Data that is no orientable surface does better when its patches may turn over.
+        mirrored = sheet(align_rigidly(patches, geodesic[:, :dim], mirror=True), "rigid")
         rigid = min(rigid, mirrored, key=lambda option: option.distortion)
-    if mode == "rigid" or (mode == "auto" and rigid.strain <= _FLAT_STRAIN):
-        return rigid
-    if mode == "auto" and dim > 3:
-        return rigid
-    relaxed = sheet(relax(patches, rigid.placement), "objective")
-    if mode == "objective" or relaxed.folding <= rigid.folding + _SOME_FOLDING:
-        return relaxed
+    # The objective stretches. On a curved surface that is needed, so it only has to fold no more.
+    allowed = rigid.folding + (_SOME_FOLDING if is_curved(rigid) else -_SOME_FOLDING)
+    if mode == "auto" and allowed > 0 and (stretched := relaxed()).folding < allowed:
+        return stretched
     return rigid
 
 

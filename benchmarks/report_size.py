@@ -44,7 +44,7 @@ def fill(store: Store, seeds: int) -> None:
                 dim,
                 seed,
                 metrics=metrics,
-                command=f"manibench method=method_{method} dataset={data.name} dim={dim} seed={seed}",
+                command=f"manibench method=method_{method} dataset={data.name} dim={dim}",
             )
             embedding = rng.normal(size=(POINTS, dim)) + 4 * rng.normal(size=(10, dim))[labels]
             store.save(record, {"embedding": embedding.astype(np.float32)})

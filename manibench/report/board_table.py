@@ -22,7 +22,7 @@ def board_table(board: Board) -> Table:
     rows = [[line[column] for column in columns] for line in lines]
     caption = f"Leaderboard for {board.metric.name} on {board.scope}."
     name = f"leaderboard.{board_stem(board)}"
-    return Table(name, caption, columns, rows, list(_notes(board)))
+    return Table(name, caption, columns, rows, list(_notes(board)), board.rule.title)
 
 
 def _line(board: Board, standing: Standing) -> dict[Column, Cell]:
@@ -44,11 +44,11 @@ def _line(board: Board, standing: Standing) -> dict[Column, Cell]:
             _RELATIONS.get(standing.relation, unranked),
             style="tied" if standing.relation == "tied" else "" if ranked else "muted",
         ),
-        Column("tests against the first"): Cell(
+        Column("tests vs first"): Cell(
             f"{tally.better} won, {tally.tied} tied, {tally.worse} lost" if tally.tests else "",
             (tally.better - tally.worse) / tally.tests if tally.tests else math.nan,
         ),
-        Column("outscores the first"): Cell(
+        Column("outscores first"): Cell(
             f"{standing.beats_leader} of {standing.shared}" if rival else "",
             standing.beats_leader / standing.shared if rival else math.nan,
         ),

@@ -2,9 +2,13 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 from manibench.report.table import Cell, Column, Table
 from manibench.report.text import to_csv, to_latex, to_markdown
+
+_PAGE_ROWS = 55
+_LINE_LENGTH = 60
 
 
 def as_markdown(table: Table) -> str:
@@ -27,12 +31,14 @@ def _markdown_cell(cell: Cell) -> str:
 
 
 def as_csv(table: Table) -> str:
-    """Unrounded numbers. A score's interval and marks get columns of their own."""
+    """Numbers to eight digits. A score's interval and marks get columns of their own."""
     header = [title for column in table.columns for title in _csv_titles(column)]
     rows = [
         [field for pair in zip(table.columns, row, strict=True) for field in _csv_fields(*pair)]
         for row in table.rows
     ]
+    if table.rule:
+        header, rows = [*header, "selection"], [[*row, table.rule] for row in rows]
     return to_csv([header, *rows])
 
 
@@ -54,13 +60,22 @@ def _csv_fields(column: Column, cell: Cell) -> Iterator[str | float]:
 
 
 def as_latex(table: Table) -> str:
-    """A float for a document that loads booktabs and graphicx. It shrinks to fit the page."""
-    alignment = "".join("l" if column.kind == "text" else "r" for column in table.columns)
+    """Floats of at most a page each. They shrink to fit if the document loads graphicx."""
+    starts = range(0, len(table.rows), _PAGE_ROWS)
+    floats = [_latex_float(replace(table, rows=table.rows[i : i + _PAGE_ROWS])) for i in starts]
+    return "% Needs \\usepackage{booktabs,graphicx}.\n" + "\\clearpage\n".join(floats)
+
+
+def _latex_float(table: Table) -> str:
+    lengths = [max(len(cell.text) for cell in cells) for cells in zip(*table.rows, strict=True)]
+    alignment = "".join(
+        "r" if column.kind != "text" else "l" if length <= _LINE_LENGTH else r"p{.6\linewidth}"
+        for column, length in zip(table.columns, lengths, strict=True)
+    )
     rows = [" & ".join(map(_latex_cell, row)) + r" \\" for row in table.rows]
     notes = "\n".join(rf"{to_latex(note)}\par" for note in table.notes)
     lines = [
-        r"% Needs \usepackage{booktabs,graphicx}.",
-        r"\begin{table}",
+        r"\begin{table}[htbp]",
         r"\centering",
         rf"\caption{{{to_latex(table.caption)}}}",
         r"\smallskip",
@@ -72,8 +87,10 @@ def as_latex(table: Table) -> str:
         *rows,
         r"\bottomrule",
         r"\end{tabular}}",
+        r"\ifdefined\resizebox",
         r"\ifdim\wd0>\linewidth\sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi",
         r"\ifdim\ht0>.38\textheight\sbox0{\resizebox{!}{.38\textheight}{\usebox0}}\fi",
+        r"\fi",
         r"\usebox0\par\smallskip",
         rf"{{\footnotesize\raggedright {notes}}}",
         r"\end{table}",

@@ -30,7 +30,8 @@ def score_table(comparison: Comparison) -> Table:
     study, metric = comparison.study, comparison.metric
     caption = f"{metric.label} on {study.source.title}, {study.rule.title}; {metric.direction}."
     notes = [*_legend(comparison), *footnotes.lines]
-    return Table(f"{file_stem(comparison)}-{slug(metric.name)}", caption, columns, rows, notes)
+    name = f"{file_stem(comparison)}-{slug(metric.name)}"
+    return Table(name, caption, columns, rows, notes, study.rule.title)
 
 
 def file_stem(comparison: Comparison) -> str:
@@ -180,4 +181,4 @@ def paired_table(comparison: Comparison) -> Table | None:
     caption = f"Paired differences in {metric.label} on {study.source.title}, {study.rule.title}."
     note = "± gives the 95 % interval of one pair. p is Holm-corrected over all pairs at that d."
     name = f"{file_stem(comparison)}-{slug(metric.name)}-paired"
-    return Table(name, caption, columns, rows, [note]) if rows else None
+    return Table(name, caption, columns, rows, [note], study.rule.title) if rows else None

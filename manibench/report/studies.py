@@ -1,6 +1,5 @@
 """Sorts runs into studies, within which they may be compared: one data set under one rule."""
 
-import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -28,6 +27,11 @@ class Rule:
     @property
     def title(self) -> str:
         return _RULE_TITLES[self.selection] + (", d chosen" if self.dim_chosen else "")
+
+    @property
+    def suffix(self) -> str:
+        """What a short title must say of the rule."""
+        return "" if self.selection == "fixed" else f", {self.title}"
 
     @property
     def slug(self) -> str:
@@ -89,7 +93,7 @@ def _without_spent_grids(runs: Sequence[Record]) -> list[Record]:
 def _sources(runs: Sequence[Record]) -> list[Source]:
     sources = []
     for name, named in grouped(runs, lambda run: run.dataset.name).items():
-        settings = grouped(named, lambda run: json.dumps(run.dataset.params, sort_keys=True))
+        settings = grouped(named, lambda run: params_text(dict(sorted(run.dataset.params.items()))))
         keys = differing([group[0].dataset.params for group in settings.values()])
         for group in settings.values():
             params = group[0].dataset.params

@@ -48,13 +48,18 @@ class Column:
 
 @dataclass(frozen=True)
 class Table:
-    """A table, with the stem of its file names."""
+    """A table, with the stem of its file names.
+
+    Attributes:
+        rule: How parameters were chosen, for the format that has no caption to say so.
+    """
 
     name: str
     caption: str
     columns: Sequence[Column]
     rows: Sequence[Sequence[Cell]]
     notes: Sequence[str] = ()
+    rule: str = ""
 
     @property
     def groups(self) -> list[list[Column]]:

@@ -37,13 +37,14 @@ def print_table(records: Iterable[Record], console: Console) -> None:
         rule = "" if selection.text == "fixed" else f", {selection.text}"
         where = f"{method.text} on {data.text} (d {dims.text}, seed {seeds.text}{rule})"
         line = one_line(f"{where}: {reason.text}")
-        console.print(Text.assemble((f"{status.text}: ", _STYLES[status.style]), line))
+        # Left unbroken, so that a search of a log finds the whole reason.
+        console.print(Text(f"{status.text}:", _STYLES[status.style]), Text(line), soft_wrap=True)
 
 
 def _print_study(study: Study, comparisons: Sequence[Comparison], console: Console) -> None:
     seeds = max(len(row.seeds) for comparison in comparisons for row in comparison.rows)
     averaged = f", mean of {counted(seeds, 'seed')}" if seeds > 1 else ""
-    console.print(Text(one_line(f"{study.source.title}: {study.rule.title}{averaged}"), "bold"))
+    console.print(Text(one_line(f"{study.source.title}, {study.rule.title}{averaged}"), "bold"))
     footnotes = Footnotes()
     columns = _columns(comparisons, footnotes)
     lines = _lines(comparisons)

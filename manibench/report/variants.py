@@ -75,14 +75,13 @@ def _setting(run: Record) -> dict[str, str]:
     """What was asked for, as the text that follows each name. For a tuned run that is its grid."""
     setting = {name: f"={value_text(value)}" for name, value in run.method.params.items()}
     if run.selection != "grid":
-        setting |= {name: f" ∈ {value_text(values)}" for name, values in run.grid.items()}
+        setting |= {name: f" in {value_text(values)}" for name, values in run.grid.items()}
     return setting
 
 
 def _clash(row: Sequence[Record]) -> bool:
-    """Whether two settings compete for one metric. A failed run competes for all of them."""
-    tried = [run for run in row if run.status != "skipped"]
-    by_setting = grouped(tried, lambda run: frozenset(_setting(run).items()))
+    """Whether two settings compete for one metric. A run without scores competes for all."""
+    by_setting = grouped(row, lambda run: frozenset(_setting(run).items()))
     scored = [
         {n for run in runs for n, m in run.metrics.items() if m.higher_is_better is not None}
         for runs in by_setting.values()

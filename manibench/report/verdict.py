@@ -29,7 +29,7 @@ def verdict(board: Board) -> Verdict:
         return Verdict(f"Nothing to rank on {metric} yet", "no contest", [*evidence, reason])
     leader, runner_up = ranked[:2]
     evidence = [
-        f"{leader.name} has mean rank {leader.mean_rank:.2f} among {len(ranked)} methods, and "
+        f"Among {len(ranked)} methods, {leader.name} has mean rank {leader.mean_rank:.2f} and "
         f"{runner_up.name} {runner_up.mean_rank:.2f}.",
         *_scores(board, leader),
         *_tests(board, leader, runner_up),
@@ -65,12 +65,12 @@ def _scores(board: Board, standing: Standing) -> Iterator[str]:
 def _tests(board: Board, leader: Standing, runner_up: Standing) -> Iterator[str]:
     tally = runner_up.tally
     if tally.tests:
-        kind = "jackknife test" if board.metric.jackknifed else "test"
-        over = "" if board.metric.jackknifed else " over seeds"
+        counts = {"better": tally.worse, "tied": tally.tied, "worse": tally.better}
+        outcome = listed([f"{word} in {count}" for word, count in counts.items() if count])
+        kind = "by jackknife" if board.metric.jackknifed else "over seeds"
         yield (
-            f"In {counted(tally.tests, f'paired {kind}')}{over} against {runner_up.name}, "
-            f"{leader.name} is better in {tally.worse}, tied in {tally.tied} and worse in "
-            f"{tally.better}."
+            f"Against {runner_up.name}, {leader.name} is {outcome} of "
+            f"{counted(tally.tests, 'paired test')} ({kind}, 5 % level)."
         )
     if untested := [standing.name for standing in board.related("untested")]:
         yield (

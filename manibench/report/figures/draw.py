@@ -32,8 +32,16 @@ def draw(content: Chart | RankDiagram | Gallery) -> dict[str, bytes]:
         pdf, png = io.BytesIO(), io.BytesIO()
         figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
     image = Image.frombuffer("RGBA", size, pixels).convert("RGB")
-    image.quantize(_PNG_COLOURS, Image.Quantize.FASTOCTREE).save(png, "png", dpi=(DPI, DPI))
+    _with_palette(image).save(png, "png", dpi=(DPI, DPI))
     return {"pdf": pdf.getvalue(), "png": png.getvalue()}
+
+
+def _with_palette(image: Image.Image) -> Image.Image:
+    """The image in few colours, for a small file."""
+    reduced = image.quantize(_PNG_COLOURS, Image.Quantize.FASTOCTREE)
+    # Quantising averages the background with what is nearly white, which would show on a page.
+    reduced.putpalette([255 if level > 250 else level for level in reduced.getpalette() or []])
+    return reduced
 
 
 def _theme() -> dict[Any, Any]:

@@ -12,7 +12,6 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator, StrMethodFor
 
 from manibench.report.figures.draw_style import INK, MUTED, shortened, titled_figure
 from manibench.report.figures.plots import Chart, RankDiagram, Series
-from manibench.report.text import one_line
 
 _LOG_SPAN = 6
 _MOST_BANDS = 6
@@ -42,7 +41,7 @@ def draw_chart(chart: Chart) -> Figure:
             _draw_curve(axes, series, prominent=place < _MOST_BANDS)
     places = sorted({x for series in chart.series for x in series.x})
     if chart.against == "time":
-        axes.set(xscale="log", xlabel="seconds for one fit")
+        axes.set(xscale="log", xlabel="time (s)", xlim=(places[0] / 2.5, places[-1] * 2.5))
         _label_logs(axes.xaxis, list(axes.get_xlim()))
     else:
         axes.set_xlabel("dimension d")
@@ -112,7 +111,7 @@ def _hollow_out(axes: Axes, series: Series, size: float) -> None:
 
 def _label_logs(axis: Axis, values: list[float]) -> None:
     span = max(values) / min(values)
-    steps = (1,) if span > 300 else (1, 2, 5) if span > 5 else tuple(range(1, 10))
+    steps = (1,) if span > 300 else (1, 2, 5)
     axis.set_major_locator(LogLocator(subs=steps, numticks=12))
     axis.set_major_formatter(StrMethodFormatter("{x:g}"))
     axis.set_minor_locator(NullLocator())
@@ -127,7 +126,7 @@ def draw_rank_diagram(diagram: RankDiagram) -> Figure:
     first_name = 0.2 + 0.075 * bars
     depth = first_name + 0.19 * half
     width, height = max(7, 3.6 + 2 * side), 1 + depth
-    figure = titled_figure(one_line(diagram.title), width, height)
+    figure = titled_figure(diagram.title, width, height)
     axes = figure.add_axes((side / width, 0, 1 - 2 * side / width, depth / height))
     axes.set(xlim=(1, count), ylim=(depth, 0))
     axes.set_axis_off()
@@ -141,7 +140,7 @@ def draw_rank_diagram(diagram: RankDiagram) -> Figure:
         axes.text(rank, -0.08, str(rank), ha="center", size=8, color=MUTED)
     end = min(1 + diagram.critical_difference, count)
     line([1, 1, 1, end, end, end], [-0.35, -0.29, -0.32, -0.32, -0.29, -0.35])
-    axes.text(1, -0.4, f"critical difference {diagram.critical_difference:.2f}", size=8)
+    axes.text(1, -0.4, f"CD = {diagram.critical_difference:.2f}", size=8)
     overhang = 0.03 * (count - 1)
     for place, (name, (_, mean, look)) in enumerate(zip(names, diagram.entrants, strict=True)):
         left = place < half

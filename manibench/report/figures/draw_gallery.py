@@ -23,7 +23,10 @@ Pixels = NDArray[np.uint8]
 _TITLE = 60
 _MARGIN = 14
 _LINE = 21
-_LEVELS = 16
+_LEVELS = 12
+_SIDES = {1: 480, 2: 440, 3: 360, 4: 290, 5: 220, 6: 210}
+# The radii at which a disc of pixels looks round.
+_RADII = np.array([1.5, 2.3, 3.2, 4.2])
 _MOST_CLASSES = 40
 _MOST_NAMED = 20
 _THUMBNAIL = 36
@@ -50,9 +53,9 @@ def draw_gallery(gallery: Gallery) -> Figure:
     """The panels in rows, each under its name."""
     columns = gallery.columns
     thumbnails = gallery.panels[0].images is not None
-    side = 760 if thumbnails else 440 if columns <= 3 else 340 if columns == 4 else 250
+    side = 720 if thumbnails else _SIDES[columns]
     rows = [gallery.panels[i : i + columns] for i in range(0, len(gallery.panels), columns)]
-    heads = [_LINE * (2 + max(panel.subtitle.count("\n") for panel in row)) + 4 for row in rows]
+    heads = [_LINE * (2 + max(panel.subtitle.count("\n") for panel in row)) + 6 for row in rows]
     width, foot = max(columns * side, 640), _TITLE + sum(heads) + len(rows) * side
     legend = _lay_out_legend(gallery.legend, width)
     height = foot + max((y + _LINE for _, _, y in legend), default=0)
@@ -67,13 +70,14 @@ def draw_gallery(gallery: Gallery) -> Figure:
         top = _TITLE + sum(heads[: row + 1]) + row * side
         box = _paint(canvas[top : top + side, left : left + side], panel, gallery.classes)
         edges += list(box + np.array([left, top]))
-        x, y = left + _MARGIN, top - heads[row]
+        x, y = left + _MARGIN, top - heads[row] + 8
+        canvas[y - 9, x : left + side - _MARGIN] = 222
         if panel.look:
             axes.plot(x + 6, y + 9, panel.look.marker, color=panel.look.colour, markersize=4.5)
-        name = shortened(panel.title, (side - 40) // 10)
-        axes.text(x + (20 if panel.look else 0), y + 16, name, size=8.5)
-        lines = [shortened(line, (side - 20) // 8) for line in panel.subtitle.splitlines()]
-        axes.text(x, y + _LINE + 3, "\n".join(lines), size=6.8, color=MUTED, va="top")
+        name = shortened(panel.title, (side - 30) // 10)
+        axes.text(x + (20 if panel.look else 0), y + 16, name, size=8)
+        lines = [shortened(line, (side - 6) * 2 // 15) for line in panel.subtitle.splitlines()]
+        axes.text(x, y + _LINE + 3, "\n".join(lines), size=6.4, color=MUTED, va="top")
     if legend:
         colours = _colours(np.arange(len(legend)), classes=True) / 255
         for (name, x, y), colour in zip(legend, colours, strict=True):
@@ -112,9 +116,9 @@ def _paint(canvas: Pixels, panel: Panel, classes: bool) -> FloatArray:
     scale = np.array([1, -1]) * room / (np.ptp(extent, axis=0).max() or 1)
     pixels = np.rint((points - centre) * scale + len(canvas) / 2).astype(np.intp)
 
-    radius = float(np.clip(0.27 * len(canvas) / np.sqrt(len(points)), 1.5, 4))
+    radius = 0.24 * len(canvas) / np.sqrt(len(points))
+    radius = _RADII[np.abs(_RADII - radius).argmin()] if panel.hollow is None else _RADII[2]
     hollow = np.zeros(len(points), dtype=bool) if panel.hollow is None else panel.hollow
-    radius = radius if panel.hollow is None else max(radius, 3.2)
     _stamp(canvas, pixels[order], _colours(panel.tones, classes)[order], hollow[order], radius)
     if panel.images is not None:
         _paste(canvas, pixels, panel.images)

@@ -12,17 +12,20 @@ from manibench.report.rows import Row
 from manibench.report.score_tables import file_stem
 from manibench.report.text import p_text
 
+# The time axis is logarithmic, and a coarse clock can give 0.
+_SHORTEST = 1e-4
+
 
 def charts(comparison: Comparison, looks: Mapping[str, Look]) -> Iterator[Plot]:
     """A metric against the dimension, and against the time, where there is something to see."""
     study, metric = comparison.study, comparison.metric
-    title = f"{study.source.title}, {study.rule.title}"
+    title = study.source.title + study.rule.suffix
     y_label = f"{metric.label}, {metric.direction}"
     rows = [row for row in comparison.rows if any(r.finished for r in row.results.values())]
     if len(rows) > 1:
         yield Plot(
             f"{file_stem(comparison)}-dimension",
-            f"{metric.name} against the dimension. Bands are 95 % intervals, where there are any.",
+            f"{metric.name} against the dimension. Bands: 95 % intervals of the leading methods.",
             Chart("dimension", title, y_label, _series(comparison, rows, looks, timed=False)),
         )
     if not rows:
@@ -62,7 +65,10 @@ def _series(
                 Series(
                     name,
                     looks[name],
-                    x=[r.facts[TIME] if timed else row.dim or 0 for row, r in results],
+                    x=[
+                        max(r.facts[TIME], _SHORTEST) if timed else row.dim or 0
+                        for row, r in results
+                    ],
                     y=[result.value for _, result in results],
                     margins=[row.margins[name] for row, _ in results],
                     published=[figure.value if figure else math.nan for figure in figures],
@@ -87,12 +93,13 @@ def rank_diagram(board: Board, looks: Mapping[str, Look]) -> Plot | None:
         for name, own in reversed(test.ranks.items())
     }
     cliques = sorted((low, high) for high, low in reach.items() if low < high)
-    title = f"{board.metric.name}, {board.scope}"
+    title = f"Mean rank by {board.metric.name} on {board.kind} data{board.rule.suffix}"
     entrants = [(name, rank, looks[name]) for name, rank in test.ranks.items()]
     return Plot(
         f"leaderboard.{board_stem(board)}",
         f"Mean ranks with one block for each of {test.blocks} data sets (Friedman p "
-        f"{p_text(test.p)}). A bar joins methods that cannot be told apart. Only the methods and "
+        f"{p_text(test.p)}). CD is the critical difference, and a bar joins methods that "
+        "cannot be told apart. Only the methods and "
         "cases that these data sets all have take part, so ranks can differ from the table's.",
         RankDiagram(title, entrants, test.critical_difference, cliques),
     )

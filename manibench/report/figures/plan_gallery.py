@@ -21,7 +21,6 @@ from manibench.store import Arrays, Store
 
 _MOST_POINTS = 2000
 _MOST_PANELS = 30
-_MOST_ATLASES = 2
 _MOST_THUMBNAIL_PANELS = 6
 
 
@@ -73,13 +72,8 @@ def _plots(
     preview = _sample(preview, shown)
     fits = [replace(fit, arrays=_sample(fit.arrays, shown)) for fit in fits]
     tones, meaning = _tones(preview, shown)
-    dim = "d chosen" if study.rule.dim_chosen else f"d = {run.dim}"
-    rule = (
-        ""
-        if study.rule.selection == "fixed"
-        else f", {replace(study.rule, dim_chosen=False).title}"
-    )
-    title = f"{study.source.title}{rule}, {dim}, seed {run.seed}"
+    dim = "" if study.rule.dim_chosen else f", d = {run.dim}"
+    title = f"{study.source.title}{study.rule.suffix}{dim}, seed {run.seed}"
     stem = file_stem(comparison) + ("" if study.rule.dim_chosen else f"-d{run.dim}")
     sampled = f" {len(shown):,} of the {count:,} points are shown." if len(shown) < count else ""
 
@@ -95,12 +89,13 @@ def _plots(
         if "embedding" in fit.arrays
     }
     if embedded:
-        given = data if run.dataset.n_features <= 3 else []
+        truth = []
         if "truth" in preview and preview["truth"].shape[1] == run.dim and run.dim in (2, 3):
-            given = [*given, Panel("truth", "", preview["truth"], tones)]
-        panels = [*given, *embedded.values()]
+            truth = [Panel("truth", "", preview["truth"], tones)]
+        panels = [*(data if run.dataset.n_features <= 3 else []), *truth, *embedded.values()]
         cut = " Above d = 3, the first two coordinates." if any(f.run.dim > 3 for f in fits) else ""
-        caption = f"Embeddings at equal aspect, coloured by {meaning}.{cut}{sampled}"
+        turned = " and turned to face the truth" if truth else ""
+        caption = f"Embeddings at equal aspect{turned}, coloured by {meaning}.{cut}{sampled}"
         legend = [str(names[code]) for code in np.unique(tones)] if names else []
         gallery = Gallery(title, panels, _columns(len(panels)), "labels" in preview, legend)
         yield Plot(f"{stem}-embeddings", caption, gallery)
@@ -113,10 +108,8 @@ def _plots(
         yield Plot(f"{stem}-thumbnails", "Images at their first two coordinates.", gallery)
 
     atlases = [fit for fit in fits if "charts" in fit.arrays and fit.run.method.role == "method"]
-    panels = [
-        p for f in atlases[:_MOST_ATLASES] for p in _atlas(f, data, embedded.get(f.name), looks)
-    ]
-    if panels and with_atlas:
+    if atlases and with_atlas and (data or atlases[0].name in embedded):
+        panels = list(_atlas(atlases[0], data, embedded.get(atlases[0].name), looks))
         caption = f"Points coloured by their chart. Rings lie where charts overlap.{sampled}"
         yield Plot(f"{stem}-charts", caption, Gallery(title, panels, len(panels), classes=True))
 
@@ -171,7 +164,7 @@ def _subtitle(comparison: Comparison, fit: _Fit) -> str:
         for name, fact in fit.run.metrics.items()
         if fact.higher_is_better is None and name not in COSTS
     ]
-    return "\n".join([text + ("" if score.ranked else ", not ranked"), *facts[:2]])
+    return "\n".join([text, *([] if score.ranked else ["not ranked"]), *facts[:2]])
 
 
 def _columns(panels: int) -> int:

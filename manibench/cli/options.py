@@ -36,6 +36,8 @@ def node(spec: Method | Dataset) -> DictConfig:
 def job_from(config: DictConfig, registry: Registry) -> Job:
     """The job that a composed config asks for."""
     options: Any = OmegaConf.to_container(config, resolve=True)
+    # A preset may keep values of its own under a leading underscore, to interpolate from.
+    options = {name: value for name, value in options.items() if not name.startswith("_")}
     params, dataset_params = options.pop("method"), options.pop("dataset")
     method = registry.methods[params.pop(NAME)]
     dataset = registry.datasets[dataset_params.pop(NAME)]

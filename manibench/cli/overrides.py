@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 
 from hydra.core.override_parser.overrides_parser import OverridesParser
@@ -13,6 +14,8 @@ from omegaconf import OmegaConf
 from manibench.errors import InputError
 from manibench.registry import Registry
 from manibench.run.provenance import literal
+
+MAX_JOBS = 10_000
 
 
 @dataclass(frozen=True)
@@ -90,14 +93,15 @@ def _read(argument: str) -> Override:
         if not parsed.is_sweep_override():
             text = parsed.get_value_element_as_str()
             return Override(prefix, parsed.key_or_group, [text], [parsed.value()])
-        texts = [parsed._get_value_element_as_str(value) for value in parsed.sweep_iterator()]
+        elements: list[Any] = list(islice(parsed.sweep_iterator(), MAX_JOBS + 1))
     except HydraException as error:
         reason = str(error).splitlines()[0] if "=" in argument else "it has no ="
         raise InputError(
             f"Cannot read {argument!r} as key=value ({reason}). "
             "Put text with special characters in two kinds of quotes: 'key=\"text\"'."
         ) from None
-    if not texts:
+    if not elements:
         raise InputError(f"{argument} selects nothing.")
-    values = [_read(f"value={text}").values[0] for text in texts]
+    texts = [parsed._get_value_element_as_str(element) for element in elements]
+    values = [parsed._convert_value(element) for element in elements]
     return Override(prefix, parsed.key_or_group, texts, values)

@@ -17,7 +17,7 @@ from omegaconf.errors import OmegaConfBaseException
 
 from manibench.cli.console import say
 from manibench.cli.options import NAME, job_from, node
-from manibench.cli.overrides import Override, read_overrides
+from manibench.cli.overrides import MAX_JOBS, Override, read_overrides
 from manibench.errors import InputError, unknown
 from manibench.registry import Catalogue, Registry, defaults, missing_requirement
 from manibench.run.plan import Job, check_parameter
@@ -26,7 +26,6 @@ from manibench.specs import REQUIRED
 
 CONFIG_MODULE = "manibench_conf"
 
-_MAX_JOBS = 10_000
 _EXTRAS = {"submitit_local": "slurm", "submitit_slurm": "slurm"}
 
 
@@ -55,8 +54,8 @@ def preflight(arguments: Sequence[str], registry: Registry) -> Sweep:
     # Hydra would refuse the keys that no config file has, which are checked here instead.
     overrides = {key: _checked(o, overrides, base, registry) for key, o in overrides.items()}
     n_jobs = math.prod(len(o.values) for o in overrides.values())
-    if n_jobs > _MAX_JOBS:
-        raise InputError(f"This sweep has {n_jobs} jobs. The limit is {_MAX_JOBS}.")
+    if n_jobs > MAX_JOBS:
+        raise InputError(f"This sweep has too many jobs. The limit is {MAX_JOBS}.")
     jobs = list(_jobs(base, overrides, registry))
     methods = {job.method.name for job in jobs}
     for key in given:
@@ -115,8 +114,10 @@ def _checked(
     override: Override, overrides: dict[str, Override], base: DictConfig, registry: Registry
 ) -> Override:
     root, _, rest = override.key.partition(".")
-    if root not in (options := ["method", "dataset", *Settings.__annotations__]):
-        raise unknown("option", root, [*options, "experiment"])
+    if root not in base or root == "hydra":
+        raise unknown(
+            "option", root, ["method", "dataset", "experiment", *Settings.__annotations__]
+        )
     if not override.values:
         raise InputError(f"{override.prefix}{override.key} selects nothing. Give it a value.")
     if not rest:

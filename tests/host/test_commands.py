@@ -1,0 +1,86 @@
+"""Whole commands, as a user runs them."""
+
+import json
+import shlex
+
+import numpy as np
+import pytest
+
+from manibench.store import Store
+
+COLUMNS = (
+    "run_id dataset dataset_params method params dim seed selection metric value status message"
+)
+
+
+def test_the_main_command(lab, need_data):
+    need_data("semeion.data")
+    done = lab.run("-m", "method=atlas,lle", "dataset=semeion")
+    rows = lab.results()
+    assert set(COLUMNS.split()) <= set(rows.columns)
+    assert set(rows.status) == {"ok"}
+    values = rows.pivot(index="dim", columns=["metric", "method"], values="value")
+    assert list(values.index) == [2, 10, 20, 30]
+    assert (values.nn_error.atlas < values.nn_error.lle)[[10, 20, 30]].all()
+    assert (values.n_charts.atlas <= 159).all()
+    assert (values.fit_seconds > 0).all(axis=None)
+    assert f"{values.nn_error.atlas[10]:.2f}" in done.stdout
+    assert "\x1b" not in done.stdout + done.stderr
+    assert list((lab.cwd / "reports/local").glob("figures/*.png"))
+    assert (lab.cwd / "reports/local/index.html").exists()
+
+
+@pytest.mark.parametrize("argument", ["--help", "list"])
+def test_help_and_list_import_nothing_heavy(lab, argument):
+    lab.env["PYTHONPROFILEIMPORTTIME"] = "1"
+    done = lab.run(argument)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "pluggy" in imported
+    assert not imported & {"sklearn", "numba", "scipy", "pandas", "matplotlib"}
+    assert all(name in done.stdout for name in ("atlas", "semeion", "columns"))
+
+
+def test_every_launcher_gives_the_same_scores(lab):
+    pytest.importorskip("submitit")
+    sweep = ["method=projection,lle", "-m", "dataset=blobs", "seed=1", "metrics=nn_error"]
+    launchers = ("basic", "joblib", "submitit_local")
+    for name in launchers:
+        lab.run(*sweep, "grid.projection.draw=[1,2]", f"hydra/launcher={name}", f"out={name}")
+    assert len(lab.scores("basic")) == 4
+    assert lab.scores("basic") == lab.scores("joblib") == lab.scores("submitit_local")
+    lab.wait_for(lambda: not lab.processes())
+
+
+def test_a_custom_class_runs_from_the_working_directory_and_its_command_repeats_it(lab):
+    (lab.cwd / "mine.py").write_text(
+        "class Mine:\n"
+        "    def __init__(self, n_components, gain, tag):\n"
+        "        self.gain = gain * len(tag)\n"
+        "    def fit_transform(self, X):\n"
+        "        return self.gain * X[:, :2]\n"
+    )
+    options = ["method.estimator=mine:Mine", "method.gain=1.5", "method.tag='a, b'", "seed=4"]
+    lab.run("method=custom", *options, "dataset=blobs", "metrics=first_cell")
+    assert list(lab.scores().values()) == pytest.approx([6 * np.random.default_rng(4).normal()])
+    [record] = Store(lab.cwd / "reports/local").records()
+    lab.run(*shlex.split(record.command)[1:], "out=again")
+    assert lab.scores("again") == lab.scores()
+
+
+def test_a_glob_runs_odd_names_and_skips_what_is_not_installed(lab):
+    lab.run("-m", "method=glob([*script*,optional])", "dataset=blobs", "metrics=spread")
+    rows = lab.results().drop_duplicates("method").set_index("method")
+    assert rows.status.to_dict() == {"<script>=1+1 a|b $x$ & c%": "ok", "optional": "skipped"}
+    assert "pip install x" in rows.message["optional"]
+
+
+def test_published_settings_are_scored_on_their_own_metrics(lab):
+    lab.run("method=columns", "dataset=blobs", "published=true")
+    runs = {(json.loads(params)["first"], metric) for _, params, *_, metric in lab.scores()}
+    assert runs == {(2, "nn_error"), (4, "spread")}
+
+
+def test_a_data_set_that_fails_to_load_costs_only_its_own_runs(lab):
+    arguments = ["method=columns", "dataset=swiss_roll", "dataset.n_samples=-5,50"]
+    assert "n_samples" in lab.run("-m", *arguments, "metrics=spread", status=1).stderr
+    assert len(lab.scores()) == 1

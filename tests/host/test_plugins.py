@@ -1,0 +1,122 @@
+"""Third-party plugins, and the conformance suite."""
+
+import re
+import shlex
+import subprocess
+import sys
+import tomllib
+from importlib.metadata import EntryPoint
+from pathlib import Path
+
+import pytest
+
+import manibench
+from manibench import registry
+from manibench.cli.scaffold import write_plugin
+
+ROOT = Path(__file__).parents[2]
+TUTORIAL = (ROOT / "docs/plugins.md").read_text("utf-8")
+BUILT_IN = registry.installed()
+FILES = {
+    "semeion": "semeion.data",
+    "frey_faces": "frey_rawface.mat",
+    "isomap_faces": "face_1024.mat",
+    "yale_b": "YaleB_32x32.mat",
+    "coil20": "COIL20.mat",
+}
+
+
+@pytest.mark.parametrize(
+    "name", [*BUILT_IN.methods.specs, *BUILT_IN.datasets.specs, *BUILT_IN.metrics.specs]
+)
+def test_every_built_in_conforms(name, need_data, tmp_path):
+    if name in FILES:
+        need_data(FILES[name])
+    if name == "umap":
+        pytest.importorskip("umap")
+    (tmp_path / "a.csv").write_text("x,y\n0.5,2.5\n1.5,0.5\n0.1,0.7\n")
+    params = {
+        "custom": {"estimator": "sklearn.decomposition:PCA"},
+        "file": {"path": str(tmp_path / "a.csv")},
+    }
+    manibench.check(name, **params.get(name, {}))
+
+
+@pytest.mark.parametrize(
+    ("name", "reason"),
+    [
+        ("unseeded", "Two fits with one seed differ"),
+        ("misshapen", "where shape"),
+        ("backwards", "Check higher_is_better"),
+    ],
+)
+def test_the_suite_finds_a_fault(notebook, name, reason):
+    with pytest.raises(AssertionError, match=reason):
+        manibench.check(name)
+
+
+def test_a_broken_or_clashing_plugin_is_named_and_breaks_nothing_else(notebook):
+    hook = "import manibench\n@manibench.hookimpl\ndef {}():\n    return {}\n"
+    methods = "[manibench.Method('lle', 'a:B'), manibench.Method('fine', 'a:B')]"
+    sources = {
+        "zoo_a": ("import no_such_library", "No module named 'no_such_library'"),
+        "zoo_b": ("raise SystemExit(1)", "SystemExit"),
+        "zoo_c": (hook.format("manibench_methods", "1 / 0"), "ZeroDivisionError"),
+        "zoo_d": (hook.format("manibench_methods", "['x']"), "list of manibench.Method"),
+        "zoo_e": (hook.format("manibench_method", "[]"), "unknown hook"),
+        "zoo_f": (hook.format("manibench_methods", methods), "manibench already uses"),
+    }
+    for name, (source, _) in sources.items():
+        (notebook.site / f"{name}.py").write_text(source)
+        notebook.install(name, name)
+    found = registry.installed()
+    for problem, (name, (_, reason)) in zip(found.problems, sources.items(), strict=True):
+        assert f"package {name}" in problem
+        assert reason in problem
+    assert found.methods["lle"] == BUILT_IN.methods["lle"]
+    assert {"fine", "columns"} <= set(found.methods.specs)
+
+
+def test_the_tutorial_adds_a_method_without_refitting_the_others(lab):
+    [script] = re.findall(r"```sh\n(.*?)```", TUTORIAL, re.S)
+    for program, *arguments in map(shlex.split, script.splitlines()):
+        if program == "manibench":
+            last = lab.run(*arguments)
+        else:
+            assert [program, *arguments[:2]] == ["pip", "install", "-e"]
+            offline = ["--no-build-isolation", "--no-deps", "--no-index", f"--target={lab.site}"]
+            pip = [sys.executable, "-m", "pip", "install", "-q", *offline, arguments[2]]
+            subprocess.run(pip, cwd=lab.cwd, check=True)
+    assert "1 new, 2 from the store" in last.stderr
+    page = (lab.cwd / "reports/local/index.html").read_text("utf-8")
+    assert "cite your paper for my_method" in page
+    assert set(lab.results().method) == {"my_method", "pca", "lle"}
+
+
+def test_the_minimal_plugin_has_at_most_ten_lines_and_loads(notebook):
+    source = re.findall(r"```python\n(.*?)```", TUTORIAL, re.S)[0]
+    assert len(source.splitlines()) <= 10
+    (notebook.site / "zoo_minimal.py").write_text(source)
+    found = registry.discover([EntryPoint("minimal", "zoo_minimal", "manibench")])
+    assert list(found.methods.specs) == ["ica"]
+
+
+@pytest.mark.parametrize("kind", ["method", "dataset", "metric"])
+def test_a_new_plugin_passes_its_own_test_and_is_never_overwritten(lab, kind):
+    folder = write_plugin("My-Thing", kind, lab.cwd)
+    project = tomllib.loads((folder / "pyproject.toml").read_text())["project"]
+    [module] = project["entry-points"]["manibench"].values()
+    (lab.site / module).symlink_to(folder / module)
+    lab.install("thing", module)
+    subprocess.run([sys.executable, "-m", "pytest", "-q"], cwd=folder, env=lab.env, check=True)
+    (folder / "README.md").write_text("mine")
+    with pytest.raises(manibench.InputError, match="already exists"):
+        write_plugin("My-Thing", kind, lab.cwd)
+    assert (folder / "README.md").read_text() == "mine"
+
+
+def test_every_package_is_listed_for_the_wheel():
+    setup = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]
+    folders = [*ROOT.glob("manibench/**/__init__.py"), *ROOT.glob("plugins/**/__init__.py")]
+    names = {".".join(f.parent.relative_to(ROOT).parts).removeprefix("plugins.") for f in folders}
+    assert names | {"manibench_conf"} == set(setup["packages"])

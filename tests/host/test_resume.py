@@ -1,0 +1,139 @@
+"""What the store has is never fitted again, and what is stale is never served."""
+
+import os
+import signal
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import manibench
+from manibench.run import fingerprint
+from manibench.store import Store, current
+
+SWEEP = ["-m", "method=columns,slow", "dataset=blobs", "dim=[1,2,3]", "metrics=spread"]
+
+
+def compare(data, method="columns", metrics="spread", **options):
+    """Scores by metric, through a store, but without the cost of its report."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("manibench.notebook.build_report", lambda stores, out: None)
+        table = manibench.compare(
+            data.X, data.labels, [method], metrics=metrics, out="store", **options
+        )
+    return table.set_index("metric").value if table.metric.any() else table.status.item()
+
+
+def stored():
+    return Store(Path("store")).records()
+
+
+def test_repeating_or_adding_a_metric_refits_nothing(notebook, blobs):
+    first = compare(blobs)
+    pd.testing.assert_series_equal(compare(blobs), first)
+    more = compare(blobs, metrics="first_cell")
+    assert more["first_cell"] == blobs.X[0, 0]
+    assert more["spread"] == first["spread"]
+    assert notebook.fits() == ["Columns"]
+
+
+def test_a_fixed_run_serves_as_a_grid_point(notebook, blobs):
+    compare(blobs)
+    compare(blobs, tune=True)
+    assert len(notebook.fits()) == 3
+    assert sorted(r.selection for r in stored()) == ["fixed", *["grid"] * 3, "validation"]
+
+
+def test_an_embedding_is_made_only_when_a_metric_needs_it(notebook, blobs):
+    first = compare(blobs, "ranker", "nn_error")
+    assert "embedding" not in Store(Path("store")).arrays(stored()[0].run_id)
+    second = compare(blobs, "ranker", "spread")
+    assert (second["nn_error"], second["spread"]) == (first["nn_error"], blobs.X[:, :2].std())
+    compare(blobs, "ranker", ["nn_error", "first_cell"])
+    assert len(notebook.fits()) == 2
+
+
+def test_an_edited_helper_module_supersedes_the_run_until_it_is_restored(notebook, blobs):
+    helper = notebook.site / "zoo_helper.py"
+    before = compare(blobs)["spread"]
+    for scale in (2, 1):
+        helper.write_text(f"SCALE = {scale}\n")
+        assert compare(blobs)["spread"] == scale * before
+        [record] = current(stored())
+        assert record.metrics["spread"].value == scale * before
+    assert len(notebook.fits()) == len(stored()) == 2
+
+
+def test_an_edited_metric_is_measured_again_without_a_refit(notebook, blobs):
+    compare(blobs)
+    source = notebook.site / "zoo_metrics.py"
+    source.write_text(source.read_text().replace(".std()", ".max()"))
+    assert compare(blobs)["spread"] == blobs.X[:, :2].max()
+    assert len(notebook.fits()) == 1
+
+
+def test_a_library_counts_by_its_version_and_its_requirements(notebook, monkeypatch):
+    import scipy
+    import sklearn
+
+    before = fingerprint.fingerprint("zoo", "sklearn.decomposition")
+    assert before.libraries["scikit-learn"] == sklearn.__version__
+    assert before.libraries["scipy"] == scipy.__version__
+    describe = fingerprint._describe
+    upgraded = {"scipy": ("scipy", "99", [])}
+    monkeypatch.setattr(fingerprint, "_describe", lambda name: upgraded.get(name) or describe(name))
+    fingerprint.forget()
+    assert fingerprint.fingerprint("zoo", "sklearn.decomposition").digest != before.digest
+
+
+def test_a_failure_is_retried(notebook, blobs):
+    Path("bad-mood").touch()
+    assert compare(blobs, "moody") == "failed"
+    Path("bad-mood").unlink()
+    assert compare(blobs, "moody")["spread"] > 0
+    assert [record.status for record in stored()] == ["ok"]
+
+
+def test_an_edited_file_with_an_awkward_name_is_run_afresh(lab):
+    path = lab.cwd / "my cells, été (v=2) ${x}.npy"
+    X = np.random.default_rng(0).normal(size=(30, 4))
+    for data in (X, 2 * X):
+        np.save(path, data)
+        lab.run("-m", "method=columns", "dataset=file", f"dataset.path={path}", "metrics=spread")
+        assert list(lab.scores().values()) == pytest.approx([data[:, :2].std()])
+    assert str(lab.cwd) not in (lab.cwd / "reports/local/results.csv").read_text()
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
+def test_an_interrupted_sweep_resumes_to_the_same_table(lab):
+    (lab.cwd / "hold").touch()
+    for number, launcher, fits in ((signal.SIGINT, "basic", 3), (signal.SIGKILL, "joblib", 4)):
+        process = lab.start(*SWEEP, f"hydra/launcher={launcher}", start_new_session=True)
+        lab.wait_for(lambda fits=fits: lab.fits().count("Slow") == fits)
+        (os.killpg if number == signal.SIGINT else os.kill)(process.pid, number)
+        _, errors = process.communicate()
+        assert "Traceback" not in errors
+        assert process.returncode == (130 if number == signal.SIGINT else -number)
+        lab.wait_for(lambda: not lab.processes())
+    (lab.cwd / "hold").unlink()
+    assert "1 new, 5 from the store" in lab.run(*SWEEP).stderr
+    lab.run(*SWEEP, "out=undisturbed")
+    assert lab.scores() == lab.scores("undisturbed")
+
+
+def test_two_commands_share_a_store_and_a_damaged_record_is_named(lab):
+    commands = [lab.start(*SWEEP), lab.start(*SWEEP, "metrics=first_cell")]
+    for command in commands:
+        _, errors = command.communicate()
+        assert command.returncode == 0, errors
+    whole = lab.scores()
+    assert len(whole) == 12
+    victim = next((lab.cwd / "reports/local/runs").rglob("*.zip"))
+    victim.write_bytes(victim.read_bytes()[:-40])
+    assert victim.name in lab.run("report").stderr
+    assert len(lab.scores()) == 10
+    mended = lab.run(*SWEEP, "metrics=[spread,first_cell]").stderr
+    assert victim.name in mended
+    assert "1 new, 5 from the store" in mended
+    assert lab.scores() == whole

@@ -1,0 +1,85 @@
+import errno
+import os
+import zipfile
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from manibench.records import DataInfo, Measurement, MethodInfo, Record
+from manibench.run.saving import Result, commit
+from manibench.specs import Published
+from manibench.store import Store, current
+
+RECORD = Record(
+    "aa11-bb22-fixed",
+    DataInfo("été", {"noise": 0.5}, "c" * 64, 3, 2, published=[Published("m", 2, "e", 1.5)]),
+    MethodInfo("m", {"k": [1, None]}),
+    dim=2,
+    seed=0,
+    finished="2026-01-01T00:00:00.000000+00:00",
+    metrics={"e": Measurement(0.1, False, "%", replicates=[0.1, 0.2])},
+)
+ARRAYS = {"embedding": np.arange(6.0).reshape(3, 2)}
+
+
+def test_a_store_of_format_version_1_opens_whole(tmp_path):
+    store = Store(tmp_path)
+    store.path(RECORD.run_id).parent.mkdir(parents=True)
+    with zipfile.ZipFile(store.path(RECORD.run_id), "w") as archive:
+        archive.write(Path(__file__).with_name("record_v1.json"), "record.json")
+    assert store.records() == [RECORD]
+
+
+@given(st.data())
+def test_a_flipped_or_lost_byte_never_gives_a_wrong_result(tmp_path_factory, data):
+    store = Store(tmp_path_factory.mktemp("store"))
+    store.save(RECORD, ARRAYS)
+    content = bytearray(store.path(RECORD.run_id).read_bytes())
+    at = data.draw(st.integers(0, len(content) - 1))
+    content[at] ^= 0xFF
+    store.path(RECORD.run_id).write_bytes(content[:at] if data.draw(st.booleans()) else content)
+    records = store.records()
+    assert records == [RECORD] or (not records and len(store.damaged) == 1)
+    for array in store.arrays(RECORD.run_id).values():
+        assert np.array_equal(array, ARRAYS["embedding"])
+
+
+def test_a_pickle_in_a_record_is_not_loaded(tmp_path):
+    store = Store(tmp_path)
+    store.save(RECORD, {})
+    archive = zipfile.ZipFile(store.path(RECORD.run_id), "a")
+    with archive, archive.open("embedding.npy", "w") as member:
+        np.save(member, np.array([{}]), allow_pickle=True)
+    assert store.arrays(RECORD.run_id) == {}
+    assert "pickle" in next(iter(store.damaged.values()))
+
+
+def test_a_full_disk_leaves_the_stored_run_as_it_was(tmp_path, monkeypatch):
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    store = Store(tmp_path)
+    store.save(RECORD, ARRAYS)
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(OSError, match="No space"):
+        store.save(replace(RECORD, dim=9), {})
+    assert store.records() == [RECORD]
+    assert [p for p in tmp_path.rglob("*") if p.is_file()] == [store.path(RECORD.run_id)]
+
+
+def test_a_failure_does_not_replace_the_same_run_finished_by_another_command(tmp_path):
+    store = Store(tmp_path)
+    store.save(RECORD, ARRAYS)
+    commit(store, Result(replace(RECORD, status="timeout", metrics={}), {}))
+    assert store.records() == [RECORD]
+
+
+def test_a_new_run_supersedes_one_from_a_clock_that_is_ahead(tmp_path):
+    store = Store(tmp_path)
+    store.save(replace(RECORD, finished="2999-01-01T00:00:00.000000+00:00"), ARRAYS)
+    commit(store, Result(replace(RECORD, run_id="aa11-cc33-fixed"), ARRAYS))
+    assert [record.run_id for record in current(store.records())] == ["aa11-cc33-fixed"]

@@ -15,7 +15,6 @@ from manibench.numerics.graph import distinct_rows
 from manibench.numerics.neighbors import nearest_neighbors
 from manibench.numerics.settings import check_dimension, positive, whole
 from manibench_atlas import defaults, fitting, ranking
-from manibench_atlas.charts import coordinates
 from manibench_atlas.graph import neighbor_graph
 from manibench_atlas.unwrap.picture import Picture, unwrap_atlas
 from manibench_atlas.unwrap.sheet import MODES
@@ -35,6 +34,7 @@ class Atlas(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
         cost_factor: Multiplies `chart_cost`, which makes it a knob that needs no units.
         smoothness: θ, the price of neighbours in different charts. Above 0, or "auto", is Atlas+.
         graph: "symmetric" or "directed".
+        neighbor_rule: How `rank_neighbors` measures: "denoised" or "interior".
         unwrap: "auto" chooses between "rigid" and "objective". "published" runs the objective from
             the paper's start. None fits the charts only. The charts do not depend on it.
         random_state: Seeds the chart proposals.
@@ -64,6 +64,7 @@ class Atlas(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
         cost_factor: float = 1.0,
         smoothness: float | str = 0.0,
         graph: str = defaults.DEFAULT_GRAPH,
+        neighbor_rule: str = "denoised",
         unwrap: str | None = "auto",
         random_state: int | np.random.RandomState | np.random.Generator | None = None,
     ) -> None:
@@ -73,6 +74,7 @@ class Atlas(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
         self.cost_factor = cost_factor
         self.smoothness = smoothness
         self.graph = graph
+        self.neighbor_rule = neighbor_rule
         self.unwrap = unwrap
         self.random_state = random_state
 
@@ -80,6 +82,8 @@ class Atlas(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
         """Fit the charts to the rows of `X` and, unless `unwrap` is None, unwrap them."""
         if self.unwrap is not None and self.unwrap not in MODES:
             raise unknown("unwrap", str(self.unwrap), MODES)
+        if self.neighbor_rule not in ranking.RULES:
+            raise unknown("neighbor_rule", str(self.neighbor_rule), ranking.RULES)
         X = validate_data(self, X, dtype=np.float64, order="C", copy=True, ensure_min_samples=2)
         check_dimension(self.n_components, *distinct_rows(X)[0].shape)
         self._points, self._atlas = X, self._fit_charts(X)
@@ -121,15 +125,12 @@ class Atlas(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
         check_is_fitted(self)
         X = validate_data(self, X, dtype=np.float64, reset=False)
         labels = self.labels_[nearest_neighbors(self._points, 1, X)[0][:, 0]]
-        projected = np.empty(X.shape)
-        for chart, rows in zip(self._atlas.charts, fitting.group_by_label(labels), strict=False):
-            projected[rows] = chart.mean + coordinates(chart, X[rows]) @ chart.basis
-        return projected
+        return ranking.denoise(X, self._atlas.charts, labels)
 
     def rank_neighbors(self, k: int) -> IntArray:
         """Shape (n, k). Each training point's nearest others in the charts, padded with -1."""
         check_is_fitted(self)
-        return ranking.rank_neighbors(self._points, self._atlas, k)
+        return ranking.rank_neighbors(self._points, self._atlas, k, self.neighbor_rule)
 
     def chart_layout(self) -> tuple[IntArray, IntArray]:
         """Each training point's interior chart, and the number of charts that hold it."""
@@ -146,25 +147,21 @@ class Atlas(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
         fitting.warm_up()
 
     def _fit_charts(self, X: FloatArray) -> fitting.FittedAtlas:
-        dim = self.n_components
-        self.n_neighbors_ = (
-            defaults.default_n_neighbors(X, dim)
-            if self.n_neighbors == "auto"
-            else whole("n_neighbors", self.n_neighbors)
-        )
+        k, chart_cost, smoothness = self.n_neighbors, self.chart_cost, self.smoothness
+        if "auto" in (k, chart_cost, smoothness):
+            auto = defaults.choose(X)
+            k = auto.n_neighbors if k == "auto" else k
+            chart_cost = auto.chart_cost if chart_cost == "auto" else chart_cost
+            smoothness = auto.smoothness if smoothness == "auto" else smoothness
+        self.n_neighbors_ = whole("n_neighbors", k)
+        factor = positive("cost_factor", self.cost_factor)
+        self.chart_cost_ = factor * _price("chart_cost", chart_cost)
+        self.smoothness_ = _price("smoothness", smoothness)
         graph = neighbor_graph(X, self.n_neighbors_, self.graph)
-        self.chart_cost_ = positive("cost_factor", self.cost_factor) * (
-            defaults.default_chart_cost(X, graph, dim)
-            if self.chart_cost == "auto"
-            else _price("chart_cost", self.chart_cost)
-        )
-        self.smoothness_ = (
-            defaults.default_smoothness(X, graph, dim)
-            if self.smoothness == "auto"
-            else _price("smoothness", self.smoothness)
-        )
         rng = np.random.default_rng(self.random_state)
-        return fitting.fit_atlas(X, graph, dim, self.chart_cost_, self.smoothness_, rng)
+        return fitting.fit_atlas(
+            X, graph, self.n_components, self.chart_cost_, self.smoothness_, rng
+        )
 
     def _unwrapped(self) -> Picture:
         check_is_fitted(self)

@@ -80,6 +80,8 @@ def core_graph(points: FloatArray, links: Callable[[int], int]) -> tuple[Graph, 
         # Setting points aside must not take neighbours from those that remain.
         if aside.any() and np.count_nonzero(~aside) > 2 * k:
             kept = kept[~aside]
+            # Then the rest are fitted exactly as if the others had never been there.
+            kept = kept[canonical_order(points[kept])]
             neighbors, distances, k = search()
     return Graph(points[kept], neighbors[:, :k], distances[:, :k], np.ones((len(kept), k))), kept
 

@@ -9,7 +9,8 @@ from manibench.numerics.sharing import shared
 
 _TREE_FEATURES = 20
 _BLOCK_ELEMENTS = 2**20
-_TIE_MARGIN = 8
+_TIE_MARGINS = (4, 128)
+_CENTRE_SAMPLE = 63
 _TIE_BITS = 30
 
 
@@ -35,14 +36,25 @@ def nearest_neighbors(
     order = canonical_order(X)
     points = np.asarray(X[order], dtype=np.float64)
     asked = points if queries is None else np.asarray(queries, dtype=np.float64)
-    count = min(k + 1 + _TIE_MARGIN, len(X))
     search = _search_tree if X.shape[1] <= _TREE_FEATURES else _search_blocks
-    found, distances = search(points, asked, count)
-    if queries is None:
-        distances[found == np.arange(len(X))[:, None]] = np.inf
-    nearest = np.lexsort((found, _without_rounding_noise(distances)))[:, :k]
-    rows = np.argsort(order) if queries is None else np.arange(len(asked))
-    return order[found[rows[:, None], nearest[rows]]], distances[rows[:, None], nearest[rows]]
+    neighbors = np.empty((len(asked), k), dtype=np.intp)
+    lengths = np.empty(neighbors.shape)
+    rows = np.arange(len(asked))
+    for margin in _TIE_MARGINS:
+        count = min(k + 1 + margin, len(X))
+        found, distances = search(points, asked[rows], count)
+        farthest = _without_rounding_noise(distances.max(axis=1))
+        if queries is None:
+            distances[found == rows[:, None]] = np.inf
+        nearest = np.lexsort((found, _without_rounding_noise(distances)))[:, :k]
+        neighbors[rows] = order[np.take_along_axis(found, nearest, axis=1)]
+        lengths[rows] = np.take_along_axis(distances, nearest, axis=1)
+        # A tie that runs past the candidates would be settled by rounding, so look further.
+        rows = rows[(_without_rounding_noise(lengths[rows, -1]) == farthest) & (farthest > 0)]
+        if count == len(X) or not len(rows):
+            break
+    original = np.argsort(order) if queries is None else slice(None)
+    return neighbors[original], lengths[original]
 
 
 def _search_tree(points: FloatArray, asked: FloatArray, count: int) -> tuple[IntArray, FloatArray]:
@@ -53,7 +65,8 @@ def _search_tree(points: FloatArray, asked: FloatArray, count: int) -> tuple[Int
 def _search_blocks(
     points: FloatArray, asked: FloatArray, count: int
 ) -> tuple[IntArray, FloatArray]:
-    centre = points.mean(axis=0)
+    # One huge value would drag a mean, and with it the precision of every inner product.
+    centre = np.median(points[:_CENTRE_SAMPLE], axis=0)
     centred = points - centre
     half_norms = np.einsum("ij,ij->i", centred, centred) / 2
     found = np.empty((len(asked), count), dtype=np.intp)

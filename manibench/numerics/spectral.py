@@ -15,20 +15,25 @@ Operator = Callable[[FloatArray], FloatArray]
 
 _DIRECT_POINTS = 300
 _WIDE_BAND = 0.3
+_WEAK_HOLD = 0.05
 _SHIFT = 1e-12
 _TOLERANCE = 1e-10
 
 
 def bottom_eigenvectors(matrix: csr_array, count: int) -> FloatArray:
-    """The `count` lowest unit eigenvectors other than the constant, which `matrix` must annul.
+    """The `count` lowest eigenvectors other than the constant, which `matrix` must annul.
 
-    Columns beyond the n - 1 that exist are 0.
+    A point that the matrix hardly holds would take an eigenvector to itself, so its mass in the
+    eigenproblem shrinks with its diagonal entry. Columns beyond the n - 1 that exist are 0.
     """
-    return _lowest(matrix, count, np.ones(matrix.shape[0]), _inverse)
+    hold = matrix.diagonal().clip(_SHIFT * matrix.diagonal().max())
+    roots = np.sqrt(np.minimum(hold / (_WEAK_HOLD * np.median(hold)), 1))
+    scaling = diags_array(1 / roots)
+    return _lowest(csr_array(scaling @ matrix @ scaling), count, roots, _inverse) / roots[:, None]
 
 
 def laplacian_eigenvectors(affinity: csr_array, count: int) -> tuple[FloatArray, FloatArray]:
-    """The same for the normalised Laplacian of a symmetric `affinity`, and the root degrees."""
+    """The lowest non-trivial eigenvectors of the normalised Laplacian, and the root degrees."""
     roots = np.sqrt(affinity.sum(axis=1))
     scaling = diags_array(1 / roots)
     laplacian = csr_array(eye_array(len(roots)) - scaling @ affinity @ scaling)

@@ -27,7 +27,7 @@ class PCA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: ArrayLike, y: Any = None) -> Self:
         points = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
         n, features = points.shape
-        check_dimension(self.n_components, n, features)
+        check_dimension(self.n_components, n if np.ptp(points, axis=0).any() else 1, features)
         self.mean_ = points.mean(axis=0)
         centred = points - self.mean_
         if features <= n:

@@ -9,6 +9,7 @@ from manibench.numerics.graph import Graph
 from manibench.numerics.local import REGULARIZATION, barycentric_weights, gram, offsets, per_point
 from manibench.numerics.settings import positive
 from manibench.numerics.spectral import bottom_eigenvectors
+from manibench_lle.closed_groups import open_closed_groups
 
 
 class LLE(GraphEmbedder):
@@ -30,11 +31,12 @@ class LLE(GraphEmbedder):
 
     def _embed(self, graph: Graph) -> Piece:
         reg = positive("reg", self.reg)
+        opened = open_closed_groups(graph)
 
         def weights(rows: IntArray) -> FloatArray:
-            return barycentric_weights(gram(offsets(graph, rows)), graph.weights[rows], reg)
+            return barycentric_weights(gram(offsets(opened, rows)), opened.weights[rows], reg)
 
-        error = eye_array(len(graph.points)) - graph.matrix(per_point(graph, weights))
+        error = eye_array(len(graph.points)) - opened.matrix(per_point(opened, weights))
         return Piece(graph, bottom_eigenvectors((error.T @ error).tocsr(), self.n_components))
 
 

@@ -65,6 +65,7 @@ def _repulsion(
     for start in range(0, len(scaled), _BLOCK):
         strip = slice(start, start + _BLOCK)
         spread = left[strip] @ right[start:].T
+        spread.clip(1, out=spread)
         kernel = np.log(spread)
         kernel *= -(freedom + 1) / 2
         np.exp(kernel, out=kernel)

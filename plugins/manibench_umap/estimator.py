@@ -11,6 +11,8 @@ from manibench.numerics.embedder import GraphEmbedder, Piece
 from manibench.numerics.graph import Graph
 from manibench.numerics.local import members
 
+_NOTICES = r"precomputed_knn\[2\]|n_neighbors is larger|compatibility_layout was not set"
+
 
 class UMAP(GraphEmbedder):
     """UMAP (McInnes, Healy and Melville, 2018). `n_neighbors` counts the point itself.
@@ -59,7 +61,7 @@ class UMAP(GraphEmbedder):
         )
         points = (graph.points - graph.points.mean(axis=0)) / graph.distances.mean()
         with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", r"precomputed_knn\[2\]|n_neighbors is larger")
+            warnings.filterwarnings("ignore", _NOTICES)
             return Piece(graph, model.fit_transform(points).astype(np.float64))
 
 

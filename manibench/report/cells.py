@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from manibench.report.comparisons import COSTS, MetricInfo
 from manibench.report.rows import Result, Row
-from manibench.report.table import Cell, Footnotes
+from manibench.report.table import Cell, Footnotes, Style
 from manibench.report.text import counted, fact_text, score_text, value_text
 from manibench.report.variants import differing
 
@@ -17,29 +17,24 @@ def score_cell(row: Row, entrant: str, metric: MetricInfo, footnotes: Footnotes)
     if result is None:
         return Cell()
     if not result.finished:
-        style = "failed" if result.failed else "muted"
-        return Cell(result.run.status, style=style, hint=result.run.message)
+        return Cell(result.run.status, style=_style(row, entrant), hint=result.run.message)
     notes = _notes(result, len(row.seeds))
     marks, hint = footnotes.mark(*notes), " ".join(notes)
     if metric.higher_is_better is None:
         return Cell(fact_text(result.value), result.value, marks=marks, hint=hint)
     margin = row.margins[entrant]
-    ranked = result.competes and not result.flagged
-    return Cell(
-        score_text(result.value, metric.unit),
-        result.value,
-        margin,
-        "" if math.isnan(margin) else score_text(margin, metric.unit, like=result.value),
-        "best"
-        if entrant in row.best
-        else "tied"
-        if entrant in row.tied
-        else ""
-        if ranked
-        else "muted",
-        marks,
-        hint=hint,
-    )
+    margin_text = "" if math.isnan(margin) else score_text(margin, metric.unit, like=result.value)
+    text = score_text(result.value, metric.unit)
+    return Cell(text, result.value, margin, margin_text, _style(row, entrant), marks, hint=hint)
+
+
+def _style(row: Row, entrant: str) -> Style:
+    result = row.results[entrant]
+    if not result.finished:
+        return "failed" if result.failed else "muted"
+    if result.flagged or not result.competes:
+        return "muted"
+    return "best" if entrant in row.best else "tied" if entrant in row.tied else ""
 
 
 def _notes(result: Result, seeds: int) -> list[str]:
@@ -73,3 +68,10 @@ def settings_of(result: Result, names: Sequence[str]) -> dict[str, str]:
 def diagnostics_of(result: Result) -> dict[str, float]:
     """What the estimator reported of its fit, such as a chart count."""
     return {name: value for name, value in result.facts.items() if name not in COSTS}
+
+
+def counts_of(result: Result) -> dict[str, float]:
+    """The diagnostics that are counts. They stand beside a score even where room is short."""
+    runs = result.finished.values()
+    uneven = {n for run in runs for n, fact in run.metrics.items() if fact.value % 1}
+    return {name: value for name, value in diagnostics_of(result).items() if name not in uneven}

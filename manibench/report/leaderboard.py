@@ -113,7 +113,13 @@ def leaderboards(comparisons: Iterable[Sequence[Comparison]]) -> list[list[Board
         # The main metric is the one that comes first on the most data sets.
         in_order = sorted(metrics, key=lambda found: -sum(10.0**-place for place, _ in found))
         boards.append([_board([comparison for _, comparison in found]) for found in in_order])
-    return boards
+    return sorted(boards, key=lambda of_scope: _prominence(of_scope[0]))
+
+
+def _prominence(board: Board) -> tuple[bool, bool, str, int]:
+    """A report opens on its largest contest on real data, and on an oracle's only if it must."""
+    outcomes = sum(standing.cases for standing in board.standings)
+    return not board.related("leader"), board.rule.selection == "oracle", board.kind, -outcomes
 
 
 def _board(comparisons: Sequence[Comparison]) -> Board:

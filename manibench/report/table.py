@@ -7,6 +7,8 @@ from itertools import groupby
 from string import ascii_lowercase
 from typing import Literal
 
+Style = Literal["", "best", "tied", "failed", "muted"]
+
 
 @dataclass(frozen=True)
 class Cell:
@@ -25,7 +27,7 @@ class Cell:
     value: float = math.nan
     margin: float = math.nan
     margin_text: str = ""
-    style: Literal["", "best", "tied", "failed", "muted"] = ""
+    style: Style = ""
     marks: str = ""
     entrant: str = ""
     share: float = math.nan

@@ -8,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from manibench.records import Record
-from manibench.report.cells import diagnostics_of, score_cell, setting_names, settings_of
+from manibench.report.cells import counts_of, diagnostics_of, score_cell, setting_names, settings_of
 from manibench.report.comparisons import COSTS, TIME, Comparison, compare_all
 from manibench.report.provenance import problems_table
 from manibench.report.score_tables import dim_text
@@ -78,7 +78,7 @@ def _line(dim: str, name: str, role: str) -> _Line:
 def _columns(comparisons: Sequence[Comparison], footnotes: Footnotes) -> dict[str, _Column]:
     """The main metric, then counts, which belong beside it, then the other scores and facts."""
     scores: dict[str, _Column] = {}
-    counts: dict[str, _Column] = {}
+    uneven: set[str] = set()
     facts: dict[str, _Column] = {}
     settings: _Column = {}
     for comparison in comparisons:
@@ -95,16 +95,12 @@ def _columns(comparisons: Sequence[Comparison], footnotes: Footnotes) -> dict[st
                 if result.finished or not scores or title == next(iter(scores)):
                     scores.setdefault(title, {})[line] = _text(cell)
                 for key, value in diagnostics_of(result).items():
-                    whole = all(
-                        float(run.metrics[key].value).is_integer()
-                        for run in result.finished.values()
-                        if key in run.metrics
-                    )
-                    group = counts if key in counts or (whole and key not in facts) else facts
-                    group.setdefault(key, {})[line] = Text(fact_text(value))
+                    facts.setdefault(key, {})[line] = Text(fact_text(value))
+                uneven |= diagnostics_of(result).keys() - counts_of(result).keys()
                 if chosen := settings_of(result, varied):
                     settings.setdefault(line, Text(one_line(params_text(chosen))))
     main = dict(list(scores.items())[:1])
+    counts = {key: column for key, column in facts.items() if key not in uneven}
     return main | counts | scores | facts | ({_SETTINGS: settings} if settings else {})
 
 
@@ -143,9 +139,11 @@ def _table(columns: dict[str, _Column], lines: Sequence[_Line]) -> Table:
     table.add_column("d", justify="right", no_wrap=True)
     table.add_column("method", overflow="fold")
     for title in columns:
-        words = title == _SETTINGS
-        justify = "left" if words else "right"
-        table.add_column(Text(one_line(title)), justify=justify, overflow="fold", no_wrap=not words)
+        heading = Text(one_line(title))
+        if title == _SETTINGS:
+            table.add_column(heading, overflow="fold")
+        else:
+            table.add_column(heading, justify="right", overflow="fold", no_wrap=True)
     for line, *labels in zip(lines, *_labels(lines).values(), strict=True):
         table.add_row(*labels, *(column.get(line, "") for column in columns.values()))
     return table

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from manibench.report.cells import counts_of
 from manibench.report.leaderboard import Board, Standing
+from manibench.report.rows import Result
 from manibench.report.statistics import ALPHA
-from manibench.report.text import counted, listed, p_text, score_text
+from manibench.report.text import counted, fact_text, listed, p_text, score_text
 
 
 @dataclass(frozen=True)
@@ -49,10 +51,8 @@ def _scores(board: Board, standing: Standing) -> Iterator[str]:
     """Scores from different data sets have no common scale, so only a single one is quoted."""
     if len(board.comparisons) > 1:
         return
-    unit = board.metric.unit
     scores = [
-        f"{score_text(result.value, unit)} {unit}".strip()
-        + (f" at d = {row.dim}" if row.dim else "")
+        _score(result, board.metric.unit, row.dim)
         for row in board.comparisons[0].rows
         if (result := row.results.get(standing.name)) and result.finished and not result.flagged
     ]
@@ -60,6 +60,17 @@ def _scores(board: Board, standing: Standing) -> Iterator[str]:
         yield f"{standing.name} scores {scores[0]} and {scores[-1]}."
     elif scores:
         yield f"{standing.name} scores {listed(scores)}."
+
+
+def _score(result: Result, unit: str, dim: int | None) -> str:
+    counts = ", ".join(f"{name} {fact_text(count)}" for name, count in counts_of(result).items())
+    parts = [
+        score_text(result.value, unit),
+        unit,
+        dim and f"at d = {dim}",
+        counts and f"({counts})",
+    ]
+    return " ".join(str(part) for part in parts if part)
 
 
 def _tests(board: Board, leader: Standing, runner_up: Standing) -> Iterator[str]:
@@ -72,6 +83,8 @@ def _tests(board: Board, leader: Standing, runner_up: Standing) -> Iterator[str]
             f"Against {runner_up.name}, {leader.name} is {outcome} of "
             f"{counted(tally.tests, 'paired test')} ({kind}, 5 % level)."
         )
+    if tally.worse > tally.better and not tally.surely_worse and not board.friedman:
+        yield f"No win stays significant when corrected for making {tally.tests} tests."
     if untested := [standing.name for standing in board.related("untested")]:
         yield (
             f"The lead over {listed(untested)} is untested: a test needs two or more shared seeds "

@@ -32,7 +32,8 @@ def draw(content: Chart | RankDiagram | Gallery) -> dict[str, bytes]:
         pdf, png = io.BytesIO(), io.BytesIO()
         figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
     image = Image.frombuffer("RGBA", size, pixels).convert("RGB")
-    _with_palette(image).save(png, "png", dpi=(DPI, DPI))
+    photographs = isinstance(content, Gallery) and content.thumbnails
+    (image if photographs else _with_palette(image)).save(png, "png", dpi=(DPI, DPI))
     return {"pdf": pdf.getvalue(), "png": png.getvalue()}
 
 
@@ -56,6 +57,7 @@ def _theme() -> dict[Any, Any]:
         "text.color": INK,
         "axes.labelcolor": INK,
         "axes.edgecolor": "#c5cad1",
+        "axes.formatter.useoffset": False,
         "grid.color": "#e9ebef",
         "xtick.color": MUTED,
         "ytick.color": MUTED,

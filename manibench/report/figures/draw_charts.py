@@ -28,7 +28,7 @@ def draw_chart(chart: Chart) -> Figure:
     legend_width = 0.55 + _LETTER_INCHES * max(len(name) for name, _ in legend)
     width, height = max(6.2, 4.4 + legend_width), max(3.7, 0.55 + _LINE_INCHES * len(legend))
     figure = titled_figure(chart.title, width, height)
-    box = (0.72 / width, 0.5 / height, 1 - (0.8 + legend_width) / width, 1 - 0.9 / height)
+    box = (0.85 / width, 0.5 / height, 1 - (0.9 + legend_width) / width, 1 - 0.9 / height)
     axes = figure.add_axes(box, ylabel=shortened(chart.y_label, 46))
     scores = [y for s in chart.series for y in (*s.y, *s.published) if not math.isnan(y)]
     if min(scores) > 0 and max(scores) > _LOG_SPAN * min(scores):

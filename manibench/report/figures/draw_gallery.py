@@ -29,7 +29,7 @@ _SIDES = {1: 480, 2: 440, 3: 360, 4: 290, 5: 220, 6: 210}
 _RADII = np.array([1.5, 2.3, 3.2, 4.2])
 _MOST_CLASSES = 40
 _MOST_NAMED = 20
-_THUMBNAIL = 36
+_THUMBNAIL = 44
 _AZIMUTH, _ELEVATION = np.radians([18, 16])
 _CAMERA = np.array(
     [
@@ -52,8 +52,7 @@ _CAMERA = np.array(
 def draw_gallery(gallery: Gallery) -> Figure:
     """The panels in rows, each under its name."""
     columns = gallery.columns
-    thumbnails = gallery.panels[0].images is not None
-    side = 720 if thumbnails else _SIDES[columns]
+    side = 720 if gallery.thumbnails else _SIDES[columns]
     rows = [gallery.panels[i : i + columns] for i in range(0, len(gallery.panels), columns)]
     heads = [_LINE * (2 + max(panel.subtitle.count("\n") for panel in row)) + 6 for row in rows]
     width, foot = max(columns * side, 640), _TITLE + sum(heads) + len(rows) * side
@@ -145,7 +144,7 @@ def _colours(tones: NDArray[Any], classes: bool) -> Pixels:
 
 def _varied(hues: FloatArray) -> FloatArray:
     """Neighbouring hues are hard to tell apart, so they get three different shades."""
-    return hues * np.resize([1, 0.55, 0.8], len(hues))[:, None]
+    return np.asarray(hues * np.resize([1, 0.55, 0.8], len(hues))[:, None])
 
 
 def _stamp(

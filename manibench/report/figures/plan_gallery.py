@@ -19,6 +19,7 @@ from manibench.report.score_tables import file_stem
 from manibench.report.text import fact_text, score_text
 from manibench.store import Arrays, Store
 
+_DRAWN = ("embedding", "charts", "overlap")
 _MOST_POINTS = 2000
 _MOST_PANELS = 30
 _MOST_THUMBNAIL_PANELS = 6
@@ -37,10 +38,10 @@ def galleries(
     """The embeddings at d = 2 and at d = 3, or else at the dimension nearest to those."""
     rows = [row for row in comparison.rows if any(r.finished for r in row.results.values())]
     rows.sort(key=lambda row: (row.dim == 1, row.dim or 0))
-    for index, row in enumerate([row for row in rows if row.dim in (2, 3)] or rows[:1]):
+    for row in [row for row in rows if row.dim in (2, 3)] or rows[:1]:
         fits = _fits(comparison, row, stores)
         if fits:
-            yield from _plots(comparison, fits, stores, looks, with_atlas=index == 0)
+            yield from _plots(comparison, fits, stores, looks)
 
 
 def _fits(comparison: Comparison, row: Row, stores: Sequence[Store]) -> list[_Fit]:
@@ -52,7 +53,7 @@ def _fits(comparison: Comparison, row: Row, stores: Sequence[Store]) -> list[_Fi
         run = row.results[name].finished.get(seed)
         if run and run.method.role != "reference":
             arrays = next(filter(None, (store.arrays(run.run_id) for store in stores)), {})
-            kept = {key: arrays[key] for key in ("embedding", "charts", "overlap") if key in arrays}
+            kept = {key: array for key, array in arrays.items() if key in _DRAWN}
             fits += [_Fit(name, run, kept)] if kept else []
     return fits
 
@@ -62,7 +63,6 @@ def _plots(
     fits: Sequence[_Fit],
     stores: Sequence[Store],
     looks: Mapping[str, Look],
-    with_atlas: bool,
 ) -> Iterator[Plot]:
     study, run = comparison.study, fits[0].run
     count = run.dataset.n_samples
@@ -108,7 +108,7 @@ def _plots(
         yield Plot(f"{stem}-thumbnails", "Images at their first two coordinates.", gallery)
 
     atlases = [fit for fit in fits if "charts" in fit.arrays and fit.run.method.role == "method"]
-    if atlases and with_atlas and (data or atlases[0].name in embedded):
+    if atlases and (data or atlases[0].name in embedded):
         panels = list(_atlas(atlases[0], data, embedded.get(atlases[0].name), looks))
         caption = f"Points coloured by their chart. Rings lie where charts overlap.{sampled}"
         yield Plot(f"{stem}-charts", caption, Gallery(title, panels, len(panels), classes=True))

@@ -83,6 +83,10 @@ class Gallery:
     classes: bool
     legend: Sequence[str] = ()
 
+    @property
+    def thumbnails(self) -> bool:
+        return self.panels[0].images is not None
+
 
 @dataclass(frozen=True)
 class Plot:

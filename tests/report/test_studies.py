@@ -1,0 +1,93 @@
+"""What is compared with what."""
+
+from manibench.records import Measurement
+from manibench.report.studies import arrange
+
+
+def layout(records):
+    return {
+        (study.source.title, study.rule.slug): {dim: sorted(row) for dim, row in study.rows.items()}
+        for study in arrange(records)
+    }
+
+
+def test_another_checksum_for_a_seed_is_another_version(run):
+    records = [run("x", 1, checksum="aaaa"), run("y", 2, checksum="bbbb")]
+    assert layout(records) == {
+        ("a, version aaaa", "fixed"): {2: ["x"]},
+        ("a, version bbbb", "fixed"): {2: ["y"]},
+    }
+
+
+def test_a_checksum_for_each_seed_is_one_data_set(run):
+    records = [run(m, 1, seed=seed, checksum=f"c{seed}") for m in "xy" for seed in range(3)]
+    assert layout(records) == {("a", "fixed"): {2: ["x", "y"]}}
+
+
+def test_data_settings_are_apart_and_named_by_what_differs(run):
+    records = [
+        run(method, 1, data_params={"n": 9, "noise": noise}, checksum=f"c{noise:g}")
+        for method, noise in [("x", 0), ("y", 0.0), ("x", 0.3)]
+    ]
+    assert layout(records) == {
+        ("a (noise=0)", "fixed"): {2: ["x", "y"]},
+        ("a (noise=0.3)", "fixed"): {2: ["x"]},
+    }
+
+
+def test_only_untunable_methods_and_references_join_tuned_rules(run):
+    grid = {"k": [1, 2]}
+    records = [
+        run("plain", 1, tunable=False),
+        run("whole", 1, dim=3, role="reference", tunable=False),
+        run("default", 1),
+        run("x", 1, params={"k": 1}, selection="grid"),
+        run("x", 1, params={"k": 1}, selection="validation", grid=grid),
+        run("x", 1, params={"k": 2}, selection="oracle", grid=grid),
+        run("x", 1, params={"k": 2}, selection="validation", grid=grid | {"dim": [2, 5]}),
+    ]
+    assert layout(records) == {
+        ("a", "validation"): {2: ["plain", "whole", "x"]},
+        ("a", "validation_dim"): {None: ["whole", "x"]},
+        ("a", "fixed"): {2: ["default", "plain", "whole"]},
+        ("a", "oracle"): {2: ["plain", "whole", "x"]},
+    }
+
+
+def test_no_fixed_study_is_made_of_runs_that_a_tuned_one_shows(run):
+    records = [run("plain", 1, tunable=False), run("x", 1, selection="oracle", grid={"k": [1]})]
+    assert list(layout(records)) == [("a", "oracle")]
+
+
+def test_a_reference_alone_is_shown(run):
+    assert layout([run("whole", 1, dim=3, role="reference")]) == {("a", "fixed"): {3: ["whole"]}}
+
+
+def test_settings_that_meet_are_variants_and_keep_their_names_elsewhere(run):
+    records = [run("x", 1, dim=dim, params={"k": 5, "r": 1}) for dim in (2, 3)]
+    records.append(run("x", 2, params={"k": 7, "r": 1}))
+    assert layout(records)["a", "fixed"] == {2: ["x (k=5)", "x (k=7)"], 3: ["x (k=5)"]}
+
+
+def test_settings_are_not_averaged_over_seeds(run):
+    records = [run("x", 1, seed=k, params={"k": k}) for k in (5, 7)]
+    assert layout(records)["a", "fixed"] == {2: ["x (k=5)", "x (k=7)"]}
+
+
+def test_settings_by_dimension_or_by_metric_do_not_split_a_method(run):
+    records = [run("x", 1, dim=dim, params={"k": dim}) for dim in (2, 3)]
+    records.append(run("x", params={"k": 9}, metrics={"other": Measurement(1, False)}))
+    assert layout(records)["a", "fixed"] == {2: ["x"], 3: ["x"]}
+
+
+def test_tuned_runs_differ_by_their_grid_not_by_their_choice(run):
+    tuned = {"selection": "validation", "grid": {"k": [1, 2]}}
+    records = [run("x", 1, seed=k, params={"k": k}, **tuned) for k in (1, 2)]
+    assert layout(records)["a", "validation"] == {2: ["x"]}
+    records.append(run("x", 1, seed=1, params={"k": 3}, **tuned | {"grid": {"k": [3, 4]}}))
+    assert layout(records)["a", "validation"] == {2: ["x (k in [1,2])", "x (k in [3,4])"]}
+
+
+def test_different_estimators_are_never_one_method(run):
+    records = [run("own", 1, dim=d, params={"estimator": e}) for d, e in [(2, "m:A"), (3, "m:B")]]
+    assert layout(records)["a", "fixed"] == {2: ["own (m:A)"], 3: ["own (m:B)"]}

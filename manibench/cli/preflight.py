@@ -65,6 +65,8 @@ def preflight(arguments: Sequence[str], registry: Registry) -> Sweep:
         raise InputError("One command writes to one store, so out cannot be swept.")
     at_once, launcher = _parallelism(base, max(job.settings.threads for job in jobs))
     texts = [*launcher, *map(str, (*hydra_own.values(), *overrides.values()))]
+    # A preset's sweep is among the overrides by now, and must not be applied twice.
+    texts += ["hydra.sweeper.params=null"] if preset else []
     return Sweep(texts, Path(outs.pop()).expanduser(), n_jobs, min(at_once, n_jobs))
 
 

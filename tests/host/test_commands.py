@@ -84,3 +84,14 @@ def test_a_data_set_that_fails_to_load_costs_only_its_own_runs(lab):
     arguments = ["method=columns", "dataset=swiss_roll", "dataset.n_samples=-5,50"]
     assert "n_samples" in lab.run("-m", *arguments, "metrics=spread", status=1).stderr
     assert len(lab.scores()) == 1
+
+
+def test_a_users_own_preset_is_swept_once(lab):
+    presets = lab.cwd / "my presets" / "experiment"
+    presets.mkdir(parents=True)
+    sweep = "{method: columns, dataset: blobs, method.first: '0,2'}"
+    (presets / "mine.yaml").write_text(
+        f"# @package _global_\nmetrics: spread\nhydra: {{sweeper: {{params: {sweep}}}}}\n"
+    )
+    lab.run("--config-dir", "my presets", "+experiment=mine")
+    assert len(lab.scores()) == len(list(lab.cwd.glob("reports/local/logs/*/*/.hydra"))) == 2

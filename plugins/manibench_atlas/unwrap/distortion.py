@@ -7,6 +7,7 @@ from manibench.data import FloatArray
 from manibench.numerics.neighbors import nearest_neighbors
 from manibench_atlas.unwrap.patches import Patches
 from manibench_atlas.unwrap.rigid import misfit
+from manibench_atlas.unwrap.start import spread
 
 _JUDGED_POINTS = 1000
 _NEIGHBORS = 7
@@ -27,15 +28,12 @@ def looseness(patches: Patches, X: FloatArray) -> float:
 
 
 def folding(graph: csr_array, positions: FloatArray) -> float:
-    """The share of the picture's neighbours that are far apart in the graph.
-
-    The graph's nodes are in a shuffled order, so its first rows are a fair sample.
-    """
+    """The share of the picture's neighbours that are far apart in the graph."""
     n = len(positions)
-    judged = positions[:_JUDGED_POINTS]
-    found, _ = nearest_neighbors(positions, min(_NEIGHBORS + 1, n), judged)
+    judged = spread(n, _JUDGED_POINTS)
+    found, _ = nearest_neighbors(positions, min(_NEIGHBORS + 1, n), positions[judged])
     step = (graph > 0) + eye_array(n, dtype=bool, format="csr")
-    reach = step[: len(judged)]
+    reach = step[judged]
     for _ in range(_HOPS - 1):
         reach = reach @ step
     reach.sort_indices()

@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
+from scipy.sparse.csgraph import connected_components, dijkstra
 
 from manibench.data import FloatArray, IntArray
 from manibench_atlas.charts import coordinates, fit_chart
@@ -99,6 +99,16 @@ def split_charts(X: FloatArray, graph: csr_array, labels: IntArray, dim: int) ->
         frame[0], frame[1 : rank + 1] = chart.mean, chart.basis
         local[start:end, :rank] = coordinates(chart, members)
     return Patches(point, patch, local, home, frames)
+
+
+def subdivide(graph: csr_array, labels: IntArray, seeds: IntArray) -> IntArray:
+    """Finer labels: within its chart, each point goes with the nearest seed along the graph."""
+    rows, columns = graph.nonzero()
+    inner = graph.copy()
+    inner.data[labels[rows] != labels[columns]] = 0
+    inner.eliminate_zeros()
+    nearest = dijkstra(inner, indices=seeds, min_only=True, return_predecessors=True)[2]
+    return np.asarray(np.where(nearest >= 0, nearest, len(labels) + labels), dtype=np.intp)
 
 
 def incidence(rows: IntArray, columns: IntArray, shape: tuple[int, int] | None = None) -> csr_array:

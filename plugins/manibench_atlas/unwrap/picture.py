@@ -9,7 +9,7 @@ from manibench.data import FloatArray, IntArray
 from manibench.numerics.graph import distinct_rows
 from manibench.numerics.layout import side_by_side
 from manibench.numerics.neighbors import nearest_neighbors
-from manibench_atlas.fitting import group_by_label
+from manibench_atlas.assignment import group_by_label
 from manibench_atlas.unwrap.links import link_points
 from manibench_atlas.unwrap.sheet import Sheet, flatten
 from manibench_atlas.unwrap.shortcuts import cut_shortcuts
@@ -61,8 +61,12 @@ def unwrap_atlas(
     Twins count once. Strays and near twins are placed afterwards, as new points are.
     """
     distinct, inverse = distinct_rows(X)
+    labels = labels[np.unique(inverse, return_index=True)[1]]
     linked, kept = link_points(distinct, k)
-    anchors, labels = distinct[kept], labels[np.unique(inverse, return_index=True)[1][kept]]
+    # Sorted by chart, neighbours are close in memory too.
+    order = np.argsort(labels[kept], kind="stable")
+    linked, kept = linked[order][:, order], kept[order]
+    anchors, labels = distinct[kept], labels[kept]
     graph = cut_shortcuts(anchors, linked, dim)
     unit = float(np.sqrt(np.mean(graph.data**2)))
     parts = group_by_label(connected_components(graph, directed=False)[1])
@@ -80,6 +84,7 @@ def unwrap_atlas(
     diagnostics: dict[str, float | str] = {
         "unwrap_distortion": float(np.average([s.distortion for s in sheets], weights=sizes)),
         "unwrapped_by": sheets[int(np.argmax(sizes))].method,
+        "patches": f"{len(picture.axes)} pieces of charts",
     }
     if cuts := (linked.nnz - graph.nnz) // 2:
         diagnostics["short_circuits"] = f"{cuts} cut"

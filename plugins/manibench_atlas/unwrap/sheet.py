@@ -1,4 +1,4 @@
-"""Flatten one connected component, and choose between the ways to do it."""
+"""Flatten one connected component, and choose between the ways to do it without labels."""
 
 from dataclasses import dataclass
 
@@ -9,15 +9,18 @@ from manibench.data import FloatArray, IntArray
 from manibench_atlas.unwrap.distortion import folding, looseness, strain
 from manibench_atlas.unwrap.objective import relax, relax_from_data
 from manibench_atlas.unwrap.orientation import face_on, orient
-from manibench_atlas.unwrap.patches import Patches, split_charts
+from manibench_atlas.unwrap.patches import Patches, split_charts, subdivide
 from manibench_atlas.unwrap.rigid import align_rigidly, rigid_placement
-from manibench_atlas.unwrap.start import geodesic_start
+from manibench_atlas.unwrap.start import geodesic_start, spread
 
 MODES = ("auto", "rigid", "objective", "published")
 
-_FLAT_STRAIN = 0.002
-_NOISE_STRAIN = 0.3
-_SOME_FOLDING = 0.03
+_FLAT = 0.002
+_NOTICEABLE = 0.03
+_STRAIN_FROM_NOISE = 0.3
+_LOOSE = 0.15
+_CELLS = 700
+_PICTURE_DIM = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,51 +47,60 @@ class Sheet:
 
 def flatten(X: FloatArray, graph: csr_array, labels: IntArray, dim: int, mode: str) -> Sheet:
     """Lay the charts flat. The objective's balance takes the graph's edges to be about 1 long."""
-    patches = orient(split_charts(X, graph, labels, dim))
-
-    def sheet(placement: FloatArray, method: str) -> Sheet:
-        placement = _standardised(patches, placement, rescale=method != "rigid")
-        positions = patches.positions(placement)
-        judged = strain(patches, positions), folding(graph, positions)
-        return Sheet(patches, placement, positions, method, *judged)
-
+    patches = split_charts(X, graph, labels, dim)
     if len(patches) == 1:
-        return sheet(np.eye(dim + 1, dim, -1)[None], "rigid")
+        return _sheet(patches, graph, np.eye(dim + 1, dim, -1)[None], "rigid")
     if mode == "published":
-        return sheet(relax_from_data(patches), mode)
-
+        return _sheet(patches, graph, relax_from_data(patches), mode)
     geodesic = geodesic_start(graph, dim + 1)
+    whole = _choose(X, graph, patches, geodesic, mode)
+    if dim > _PICTURE_DIM or whole.distortion < _NOTICEABLE or looseness(patches, X) < _LOOSE:
+        return whole
+    # Charts that suit classifying images are too coarse to draw them in so few dimensions.
+    cells = split_charts(X, graph, subdivide(graph, labels, spread(len(X), _CELLS)), dim)
+    fine = _choose(X, graph, cells, geodesic, mode)
+    return fine if fine.folding < whole.folding + _NOTICEABLE else whole
+
+
+def _choose(
+    X: FloatArray, graph: csr_array, patches: Patches, geodesic: FloatArray, mode: str
+) -> Sheet:
+    patches = orient(patches)
     start = face_on(patches, geodesic)
 
-    def relaxed() -> Sheet:
-        return sheet(relax(patches, rigid_placement(patches, start, mirror=True)), "objective")
+    def aligned(positions: FloatArray, *, mirror: bool) -> Sheet:
+        return _sheet(patches, graph, align_rigidly(patches, positions, mirror=mirror), "rigid")
 
-    def is_curved(rigid: Sheet) -> bool:
-        return rigid.strain > _FLAT_STRAIN + _NOISE_STRAIN * looseness(patches, X)
+    def relaxed() -> Sheet:
+        # Not from the rigid result, which crumples a tall peak in ways that the objective keeps.
+        placement = relax(patches, rigid_placement(patches, start, mirror=True))
+        return _sheet(patches, graph, placement, "objective")
 
     if mode == "objective":
         return relaxed()
-    rigid = sheet(align_rigidly(patches, start, mirror=False), "rigid")
-    if rigid.distortion > _FLAT_STRAIN:
+    rigid = aligned(start, mirror=False)
+    if rigid.distortion > _FLAT:
         # Data that is no orientable surface does better when its patches may turn over.
-        mirrored = sheet(align_rigidly(patches, geodesic[:, :dim], mirror=True), "rigid")
-        rigid = min(rigid, mirrored, key=lambda option: option.distortion)
-    # The objective stretches. On a curved surface that is needed, so it only has to fold no more.
-    allowed = rigid.folding + (_SOME_FOLDING if is_curved(rigid) else -_SOME_FOLDING)
+        rigid = min(rigid, aligned(geodesic[:, :-1], mirror=True), key=lambda s: s.distortion)
+    # A curved surface must stretch, so there the objective wins a tie. Elsewhere it must fold less.
+    curved = rigid.strain > _FLAT + _STRAIN_FROM_NOISE * looseness(patches, X)
+    allowed = rigid.folding + (_NOTICEABLE if curved else -_NOTICEABLE)
     if mode == "auto" and allowed > 0 and (stretched := relaxed()).folding < allowed:
         return stretched
     return rigid
 
 
-def _standardised(patches: Patches, placement: FloatArray, *, rescale: bool) -> FloatArray:
-    """Centred and on its principal axes. With `rescale`, back at the size of the patches."""
+def _sheet(patches: Patches, graph: csr_array, placement: FloatArray, method: str) -> Sheet:
+    """Centre the placement, turn it to its principal axes, restore its scale, and judge it."""
     placement = placement.copy()
     placement[:, 0] -= patches.positions(placement).mean(axis=0)
     positions = patches.positions(placement)
-    placement = placement @ np.linalg.eigh(positions.T @ positions)[1][:, ::-1]
-    positions = patches.positions(placement)
-    placement *= np.copysign(1, (positions**3).sum(axis=0))
-    if rescale:
-        spans = patches.moments(positions)[:, 1:]
-        placement *= np.sum(patches.local**2) / np.linalg.svdvals(spans).sum()
-    return placement
+    turn = np.linalg.eigh(positions.T @ positions)[1][:, ::-1]
+    turn *= np.copysign(1, ((positions @ turn) ** 3).sum(axis=0))
+    if method != "rigid":
+        turn *= (
+            np.sum(patches.local**2) / np.linalg.svdvals(patches.moments(positions)[:, 1:]).sum()
+        )
+    positions = positions @ turn
+    judged = strain(patches, positions), folding(graph, positions)
+    return Sheet(patches, placement @ turn, positions, method, *judged)

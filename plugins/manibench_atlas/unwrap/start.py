@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
-from manibench.data import FloatArray
+from manibench.data import FloatArray, IntArray
 
 _LANDMARKS = 40
 _LANDMARKS_PER_DIMENSION = 5
@@ -12,14 +12,20 @@ _NO_VARIANCE = 1e-10
 
 
 def geodesic_start(graph: csr_array, dim: int) -> FloatArray:
-    """Shape (n, dim). Landmark MDS of a connected graph whose nodes are in a shuffled order."""
+    """Shape (n, dim). Landmark MDS of a connected graph."""
     n = graph.shape[0]
-    count = min(n, _LANDMARKS + _LANDMARKS_PER_DIMENSION * dim)
-    squared = dijkstra(graph, indices=np.arange(count)) ** 2
-    squared -= squared[:, :count].mean(axis=1, keepdims=True)
+    landmarks = spread(n, _LANDMARKS + _LANDMARKS_PER_DIMENSION * dim)
+    squared = dijkstra(graph, indices=landmarks) ** 2
+    squared -= squared[:, landmarks].mean(axis=1, keepdims=True)
     squared -= squared.mean(axis=0)
-    values, vectors = np.linalg.eigh(-squared[:, :count] / 2)
+    values, vectors = np.linalg.eigh(-squared[:, landmarks] / 2)
     axes = np.flatnonzero(values > _NO_VARIANCE * values[-1])[::-1][:dim]
     start = np.zeros((n, dim))
-    start[:, : len(axes)] = -squared.T @ (vectors[:, axes] / np.sqrt(values[axes])) / 2
+    start[:, : len(axes)] = squared.T @ (vectors[:, axes] / np.sqrt(values[axes])) / -2
     return start
+
+
+def spread(n: int, count: int) -> IntArray:
+    """At most `count` of n indices, evenly spaced: a fair sample of points sorted by chart."""
+    count = min(count, n)
+    return np.arange(count) * n // count

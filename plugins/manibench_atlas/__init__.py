@@ -1,4 +1,4 @@
-"""Atlas: a manifold as overlapping affine charts. With Atlas+, and a control without overlaps."""
+"""Atlas: a manifold as overlapping affine charts. With its variants, and a control."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -6,21 +6,20 @@ from typing import TYPE_CHECKING, Any
 import manibench
 
 if TYPE_CHECKING:
+    from manibench_atlas.ensemble import AtlasEnsemble
     from manibench_atlas.estimator import Atlas
+    from manibench_atlas.local_pca import LocalPCA
 
-__all__ = ["Atlas"]
+__all__ = ["Atlas", "AtlasEnsemble", "LocalPCA"]
 
-_CITATION = "Pitelis, Russell and Agapito. Learning a Manifold as an Atlas. CVPR 2013."
+_LAZY = {"Atlas": "estimator", "AtlasEnsemble": "ensemble", "LocalPCA": "local_pca"}
+
+_CITATION = "Pitelis, Russell and Agapito, Learning a manifold as an atlas, CVPR, 2013"
 _NOTE = "nn_error comes from the charts, without unwrapping. Other scores come from the unwrapping."
-_PARAMS = {
-    "n_neighbors": "auto",
-    "chart_cost": "auto",
-    "cost_factor": 1.0,
-    "smoothness": 0.0,
-    "graph": "directed",
-    "unwrap": "auto",
-}
-_GRID = {"n_neighbors": [4, 7], "cost_factor": [0.3, 1.0, 3.0]}
+_CHARTS_ONLY = {"unwrap": None}
+_COMMON = {"n_neighbors": "auto", "chart_cost": "auto", "cost_factor": 1.0, "unwrap": "auto"}
+_PARAMS = _COMMON | {"smoothness": 0.0, "graph": "directed", "neighbor_rule": "denoised"}
+_GRID = {"cost_factor": (0.125, 0.25, 0.5, 1.0, 2.0, 4.0)}
 
 
 @manibench.hookimpl
@@ -28,28 +27,52 @@ def manibench_methods() -> list[manibench.Method]:
     return [
         manibench.Method(
             name="atlas",
-            estimator="manibench_atlas:Atlas",
+            estimator="manibench_atlas.estimator:Atlas",
             params=_PARAMS,
             grid=_GRID,
             citation=_CITATION,
             summary="Overlapping affine charts, found by graph cuts",
-            without_embedding={"unwrap": None},
+            without_embedding=_CHARTS_ONLY,
             note=_NOTE,
         ),
         manibench.Method(
             name="atlas_plus",
-            estimator="manibench_atlas:Atlas",
+            estimator="manibench_atlas.estimator:Atlas",
             params=_PARAMS | {"smoothness": "auto"},
             grid=_GRID,
             citation=_CITATION,
             summary="Atlas with a cost for neighbours in different charts",
-            without_embedding={"unwrap": None},
+            without_embedding=_CHARTS_ONLY,
             note=_NOTE,
+        ),
+        manibench.Method(
+            name="atlas_ensemble",
+            estimator="manibench_atlas.ensemble:AtlasEnsemble",
+            params=_COMMON | {"n_atlases": 8, "shrinkage": 0.4},
+            grid={"cost_factor": (0.25, 0.5, 1.0), "shrinkage": (0.0, 0.4)},
+            citation=f"This project's extension of {_CITATION}",
+            summary="Distances averaged over several atlases, then smoothed",
+            without_embedding=_CHARTS_ONLY,
+            note="Not in the Atlas paper. nn_error comes from several atlases together, which span "
+            "more than dim dimensions. Other scores come from the unwrapping of one of them.",
+        ),
+        manibench.Method(
+            name="local_pca",
+            estimator="manibench_atlas.local_pca:LocalPCA",
+            params={"n_charts": "auto", "cost_factor": 1.0, "unwrap": "auto"},
+            grid=_GRID,
+            citation="Kambhatla and Leen, Dimension reduction by local principal component "
+            "analysis, Neural Computation, 1997",
+            summary="k-means, then PCA in each cluster: Atlas without its overlapping charts",
+            role="control",
+            without_embedding=_CHARTS_ONLY,
+            note=f"{_NOTE} By default it has as many charts as Atlas, and its time includes "
+            "finding that number.",
         ),
     ]
 
 
 def __getattr__(name: str) -> Any:
-    if name not in __all__:
+    if name not in _LAZY:
         raise AttributeError(f"module 'manibench_atlas' has no attribute {name!r}")
-    return getattr(import_module("manibench_atlas.estimator"), name)
+    return getattr(import_module(f"manibench_atlas.{_LAZY[name]}"), name)

@@ -52,15 +52,3 @@ def survey(X: FloatArray) -> tuple[float, float]:
     # Equidistant points grow by nothing, and are the corners of a simplex.
     dimension = np.log(far / near) / growth if growth > 0 else far
     return float(spacing), float(dimension)
-
-
-def default_n_neighbors(X: FloatArray, dim: int) -> int:
-    return choose(X).n_neighbors
-
-
-def default_chart_cost(X: FloatArray, graph: object, dim: int) -> float:
-    return choose(X).chart_cost
-
-
-def default_smoothness(X: FloatArray, graph: object, dim: int) -> float:
-    return choose(X).smoothness

@@ -7,13 +7,11 @@ from scipy.sparse import csr_array
 
 from manibench.data import FloatArray, IntArray
 from manibench.numerics.neighbors import canonical_order
-from manibench_atlas.assignment import Weights, group_by_label, link_points
+from manibench_atlas.assignment import Weights, link_points
 from manibench_atlas.charts import Chart
 from manibench_atlas.graph import neighbor_graph
 from manibench_atlas.region import expand
 from manibench_atlas.search import Search
-
-__all__ = ["FittedAtlas", "fit_atlas", "group_by_label", "warm_up"]
 
 # The search ends with the first round that saves less than this share of the energy.
 _SETTLED = 1e-3
@@ -48,7 +46,8 @@ def fit_atlas(
     """Find a local minimum of residuals + λ · charts + θ · edges between charts."""
     X = np.require(X, np.float64, ["C", "W"])
     links = link_points(graph)
-    tolerance = _ROUNDING * float(np.mean(graph.data**2)) if graph.nnz else 0.0
+    lengths = graph.data[graph.data > 0]
+    tolerance = _ROUNDING * float(np.median(lengths)) ** 2 if len(lengths) else 0.0
     weights = Weights(float(chart_cost), float(smoothness), tolerance)
 
     seeds = rng.permutation(canonical_order(X))

@@ -36,7 +36,7 @@ def rank_by_distance(points: FloatArray, k: int) -> IntArray:
 def denoise(X: FloatArray, charts: list[Chart], labels: IntArray) -> FloatArray:
     """Each point's projection onto the chart that its label names, in the original space."""
     denoised = np.empty(X.shape)
-    for chart, interior in zip(charts, group_by_label(labels), strict=True):
+    for chart, interior in zip(charts, group_by_label(labels), strict=False):
         denoised[interior] = chart.mean + coordinates(chart, X[interior]) @ chart.basis
     return denoised
 

@@ -75,7 +75,7 @@ class Search:
     def merge(self) -> None:
         """Join each small chart to the one that it borders most, where that pays. Follows `refit`.
 
-        Expansions miss this move: a chart of few points fits no others, though it has room for them.
+        Expansions miss this move: such a chart fits no other points, though it has room for them.
         """
         labels, sizes, shares = self.state
         own, other = np.repeat(labels, np.diff(self._links.starts)), labels[self._links.held]

@@ -1,0 +1,88 @@
+"""Several atlases of the same points, which vote on distances. It is not in the paper."""
+
+from numbers import Real
+
+import numpy as np
+from scipy.sparse import csr_array
+from sklearn.utils.validation import check_is_fitted
+
+from manibench.data import FloatArray, IntArray
+from manibench.errors import InputError
+from manibench.numerics.settings import whole
+from manibench_atlas.estimator import Atlas
+from manibench_atlas.fitting import FittedAtlas, fit_atlas
+from manibench_atlas.graph import neighbor_graph
+from manibench_atlas.ranking import denoise, rank_by_distance
+
+_SHRINK_NEIGHBORS = 8
+
+
+class AtlasEnsemble(Atlas):
+    """Rank neighbours by their mean squared distance after denoising by each of several atlases.
+
+    One atlas misjudges the distances across its chart borders, and each draws other borders. All
+    but the ranking, `n_charts_` included, comes from the atlas with the most charts.
+
+    Args:
+        n_atlases: How many atlases. They differ only in their random proposals.
+        shrinkage: How far, from 0 to 1, each denoised point then moves towards the mean of its
+            denoised neighbours. It removes noise within the charts, which projection cannot.
+    """
+
+    def __init__(
+        self,
+        n_components: int = 2,
+        *,
+        n_atlases: int = 8,
+        shrinkage: float = 0.4,
+        n_neighbors: int | str = "auto",
+        chart_cost: float | str = "auto",
+        cost_factor: float = 1.0,
+        unwrap: str | None = "auto",
+        random_state: int | np.random.RandomState | np.random.Generator | None = None,
+    ) -> None:
+        super().__init__(
+            n_components,
+            n_neighbors=n_neighbors,
+            chart_cost=chart_cost,
+            cost_factor=cost_factor,
+            unwrap=unwrap,
+            random_state=random_state,
+        )
+        self.n_atlases = n_atlases
+        self.shrinkage = shrinkage
+
+    def rank_neighbors(self, k: int) -> IntArray:
+        """Shape (n, k). Each training point's nearest others, padded with -1."""
+        check_is_fitted(self)
+        # Squared distances add up over the columns, so these are the atlases' summed.
+        views = np.hstack([denoise(self._points, a.charts, a.labels) for a in self._atlases])
+        if self.shrinkage:
+            views = _shrink(views, self.shrinkage)
+        return rank_by_distance(views, k)
+
+    def memory_needed(self, n_samples: int, n_features: int) -> int:
+        """A lower bound, in bytes: working copies of the data as each atlas sees it."""
+        return super().memory_needed(n_samples, n_features * whole("n_atlases", self.n_atlases))
+
+    def _fit_charts(self, X: FloatArray) -> FittedAtlas:
+        count = whole("n_atlases", self.n_atlases)
+        if not isinstance(self.shrinkage, Real) or not 0 <= self.shrinkage <= 1:
+            raise InputError(f"shrinkage must be a number from 0 to 1, but is {self.shrinkage!r}.")
+        self._atlases = [super()._fit_charts(X)]
+        graph = neighbor_graph(X, self.n_neighbors_, self.graph)
+        for seed in np.random.default_rng(self.random_state).integers(2**63, size=count - 1):
+            rng = np.random.default_rng(seed)
+            self._atlases.append(fit_atlas(X, graph, self.n_components, self.chart_cost_, 0.0, rng))
+        return max(self._atlases, key=lambda atlas: len(atlas.charts))
+
+
+def _shrink(points: FloatArray, amount: float) -> FloatArray:
+    n = len(points)
+    k = min(_SHRINK_NEIGHBORS, max(1, n // 10))
+    nearest = rank_by_distance(points, k)
+    links = csr_array((np.ones(n * k), nearest.ravel(), np.arange(n + 1) * k), shape=(n, n))
+    links += links.T
+    shrunk = (links / links.sum(axis=1)[:, None] * amount) @ points
+    shrunk += (1 - amount) * points
+    return np.asarray(shrunk)

@@ -21,4 +21,4 @@ def build_report(stores: Sequence[Store], out: Path) -> None:
         write_text(out / "results.csv", results_csv(records))
         contents = gather(records, stores)
         update_folder(out, contents.tables(), contents.plots())
-        write_text(out / "index.html", render_page(contents, out / "figures"))
+        write_text(out / "index.html", render_page(contents, out))

@@ -3,11 +3,13 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import groupby
 
 from manibench.report.table import Cell, Column, Table
 from manibench.report.text import to_csv, to_latex, to_markdown
 
 _PAGE_ROWS = 55
+_PAGE_WIDTH = 125
 _LINE_LENGTH = 60
 
 
@@ -61,9 +63,30 @@ def _csv_fields(column: Column, cell: Cell) -> Iterator[str | float]:
 
 def as_latex(table: Table) -> str:
     """Floats of at most a page each. They shrink to fit if the document loads graphicx."""
-    starts = range(0, len(table.rows), _PAGE_ROWS)
-    floats = [_latex_float(replace(table, rows=table.rows[i : i + _PAGE_ROWS])) for i in starts]
+    floats = [
+        _latex_float(replace(part, rows=part.rows[start : start + _PAGE_ROWS]))
+        for part in _narrow_parts(table)
+        for start in range(0, len(table.rows), _PAGE_ROWS)
+    ]
     return "% Needs \\usepackage{booktabs,graphicx}.\n" + "\\clearpage\n".join(floats)
+
+
+def _narrow_parts(table: Table) -> Iterator[Table]:
+    """Cuts a table between its groups where it would shrink too far. Each part keeps column 1."""
+    widths = [
+        2 + max(len(column.title), *(len(cell.text + cell.margin_text) for cell in cells))
+        for column, *cells in zip(table.columns, *table.rows, strict=True)
+    ]
+    parts, start = [[0]], 1
+    for _, group in groupby(table.columns[1:], lambda column: column.group):
+        indices = list(range(start, start + len(list(group))))
+        if parts[-1][1:] and sum(widths[i] for i in parts[-1] + indices) > _PAGE_WIDTH:
+            parts.append([0])
+        parts[-1] += indices
+        start += len(indices)
+    for part in parts:
+        rows = [[row[i] for i in part] for row in table.rows]
+        yield replace(table, columns=[table.columns[i] for i in part], rows=rows)
 
 
 def _latex_float(table: Table) -> str:

@@ -10,8 +10,15 @@ from manibench.report.export import FORMATS
 from manibench.report.figures.plots import Plot
 from manibench.report.table import Table
 
-_MANIFEST = ".report.json"
-_FIGURE_FORMATS = ("pdf", "png")
+# The manifest, and the small copies of the figures that go into the page.
+_CACHE = ".report.cache"
+_MANIFEST = f"{_CACHE}/files.json"
+
+
+def figure_files(plot: Plot) -> dict[str, str]:
+    """Where a figure's files are, by extension."""
+    folders = {"pdf": "figures", "png": "figures", "webp": _CACHE}
+    return {kind: f"{folder}/{plot.name}.{kind}" for kind, folder in folders.items()}
 
 
 def write_text(path: Path, text: str) -> None:
@@ -24,13 +31,12 @@ def write_text(path: Path, text: str) -> None:
 def update_folder(out: Path, tables: Iterable[Table], plots: Iterable[Plot]) -> None:
     """Bring the tables and figures up to date. A file that no report wrote is left alone."""
     texts = {f"tables/{t.name}.{kind}": form(t) for t in tables for kind, form in FORMATS.items()}
-    figures = {f"figures/{plot.name}": plot for plot in plots}
-    digests = {stem: plot.digest for stem, plot in figures.items()}
+    digests = [(plot, plot.digest) for plot in plots]
     wanted = dict.fromkeys(texts, "") | {
-        f"{stem}.{kind}": digest for stem, digest in digests.items() for kind in _FIGURE_FORMATS
+        name: digest for plot, digest in digests for name in figure_files(plot).values()
     }
     known = _read_manifest(out)
-    for path in [*out.glob("tables/*"), *out.glob("figures/*")]:
+    for path in [*out.glob("tables/*"), *out.glob("figures/*"), *out.glob(f"{_CACHE}/*")]:
         name = path.relative_to(out).as_posix()
         if name in known and name not in wanted:
             path.unlink()
@@ -39,12 +45,13 @@ def update_folder(out: Path, tables: Iterable[Table], plots: Iterable[Plot]) -> 
     _write_manifest(out, {name: wanted[name] if name in intact else "" for name in wanted})
     for name, text in texts.items():
         write_text(out / name, text)
-    for stem, plot in figures.items():
-        if not all(f"{stem}.{kind}" in intact for kind in _FIGURE_FORMATS):
+    for plot, _ in digests:
+        files = figure_files(plot)
+        if not intact.issuperset(files.values()):
             from manibench.report.figures.draw import draw
 
             for kind, content in draw(plot.content).items():
-                write_atomically(out / f"{stem}.{kind}", content)
+                write_atomically(out / files[kind], content)
     _write_manifest(out, wanted)
 
 

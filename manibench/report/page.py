@@ -10,17 +10,18 @@ from PIL import Image
 
 from manibench.report.contents import Contents
 from manibench.report.figures.plots import Gallery, Plot
+from manibench.report.folder import figure_files
 from manibench.report.text import counted, params_text
 
 
-def render_page(contents: Contents, figures: Path) -> str:
-    """The page, with the PNG files from the folder `figures` inside it."""
+def render_page(contents: Contents, out: Path) -> str:
+    """The page, with the figures that were drawn in `out` inside it."""
 
     def picture(plot: Plot) -> dict[str, object]:
-        png = (figures / f"{plot.name}.png").read_bytes()
-        width, height = Image.open(io.BytesIO(png)).size
+        webp = (out / figure_files(plot)["webp"]).read_bytes()
+        width, height = Image.open(io.BytesIO(webp)).size
         return {
-            "data": base64.b64encode(png).decode(),
+            "data": base64.b64encode(webp).decode(),
             "width": width,
             "height": height,
             "wide": isinstance(plot.content, Gallery) and width > 900,

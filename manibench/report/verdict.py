@@ -57,7 +57,7 @@ def _scores(board: Board, standing: Standing) -> Iterator[str]:
         if (result := row.results.get(standing.name)) and result.finished and not result.flagged
     ]
     if len(scores) > 4:
-        yield f"{standing.name} scores {scores[0]} and {scores[-1]}."
+        yield f"{standing.name} goes from {scores[0]} to {scores[-1]}."
     elif scores:
         yield f"{standing.name} scores {listed(scores)}."
 
@@ -81,7 +81,7 @@ def _tests(board: Board, leader: Standing, runner_up: Standing) -> Iterator[str]
         kind = "by jackknife" if board.metric.jackknifed else "over seeds"
         yield (
             f"Against {runner_up.name}, {leader.name} is {outcome} of "
-            f"{counted(tally.tests, 'paired test')} ({kind}, 5 % level)."
+            f"{counted(tally.tests, 'paired test')} {kind}."
         )
     if tally.worse > tally.better and not tally.surely_worse and not board.friedman:
         yield f"No win stays significant when corrected for making {tally.tests} tests."

@@ -108,6 +108,20 @@ def test_a_panel_keeps_the_aspect_of_its_points():
     assert columns.std() / rows.std() == pytest.approx(4, rel=0.02)
 
 
+def colours_in(content):
+    image = Image.open(io.BytesIO(draw(content)["png"])).convert("RGB")
+    return {"#" + bytes(colour).hex() for _, colour in image.getcolors()}
+
+
+def test_a_png_keeps_the_colour_of_every_method_and_of_a_class_of_one(run):
+    contents = gather([run(f"m{i}", i, d) for i in range(13) for d in "abcd"], [])
+    [diagram] = contents.plots()
+    assert colours_in(diagram.content) >= {look.colour for look in contents.looks.values()}
+    points = np.random.default_rng(0).uniform(size=(2000, 2))
+    panel = Panel("", "", points, np.arange(2000) == 1999)
+    assert colours_in(Gallery("", [panel], 6, classes=True)) >= {"#0173b2", "#de8f05"}
+
+
 def test_an_entrant_has_one_look_and_no_two_share_one(run):
     records = [
         run(f"m{i}", i, d, dim) for i in range(25) for d in "ab" for dim in (2, 3) if i or d == "a"

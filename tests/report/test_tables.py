@@ -102,6 +102,17 @@ def test_no_csv_cell_is_a_formula(awkward_report):
     assert not [cell for cell in cells if cell.startswith(("=", "+", "@"))]
 
 
+def test_a_wide_latex_table_is_cut_between_methods_and_keeps_the_dimension(run, comparisons):
+    facts = {f"a_long_diagnostic_{i}": Measurement(i) for i in range(2)}
+    records = [run(method, 10, dim=17, metrics=facts) for method in "wxyz"]
+    floats = as_latex(score_table(comparisons(records)[0])).split(r"\begin{table}")[1:]
+    assert [[m for m in "wxyz" if f"{{c}}{{{m}}}" in part] for part in floats] == [
+        list("wx"),
+        list("yz"),
+    ]
+    assert all("\n17 & " in part for part in floats)
+
+
 def test_file_names_stay_distinct_and_inside_the_folder():
     slugs = [slug(name) for name in ("a b", "a_b", "A_B", "../a/b", "中", "文", "x" * 300)]
     assert len(set(slugs)) == len(slugs)

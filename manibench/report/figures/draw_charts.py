@@ -146,7 +146,7 @@ def draw_rank_diagram(diagram: RankDiagram) -> Figure:
         left = place < half
         y = first_name + 0.19 * (place if left else count - 1 - place)
         x = 1 - overhang if left else count + overhang
-        line([mean, mean, x], [0, y, y], look.colour, 1.2)
+        line([mean, mean, x], [0, y, y], look.colour, 1.4)
         label = f"{name} " if left else f" {name}"
         axes.text(x, y, label, ha="right" if left else "left", va="center", size=9)
     for place, (low, high) in enumerate(diagram.cliques):

@@ -21,6 +21,9 @@ from manibench.store import Arrays, Store
 
 _DRAWN = ("embedding", "charts", "overlap")
 _MOST_POINTS = 2000
+# Small panels gain little from more points, and points are most of a report's size.
+_GALLERY_POINTS = 12_000
+_FEWEST_POINTS = 500
 _MOST_PANELS = 30
 _MOST_THUMBNAIL_PANELS = 6
 
@@ -66,7 +69,8 @@ def _plots(
 ) -> Iterator[Plot]:
     study, run = comparison.study, fits[0].run
     count = run.dataset.n_samples
-    shown = np.random.default_rng(0).permutation(count)[:_MOST_POINTS]
+    share = min(max(_GALLERY_POINTS // len(fits), _FEWEST_POINTS), _MOST_POINTS)
+    shown = np.random.default_rng(0).permutation(count)[:share]
     preview = next(filter(None, (store.preview(run.dataset.checksum) for store in stores)), {})
     names = preview.pop("label_names", np.empty(0)).tolist()
     preview = _sample(preview, shown)

@@ -43,7 +43,7 @@ def _ratios(vectors: FloatArray, sizes: IntArray, dim: int) -> FloatArray:
         centring = np.eye(size) - 1 / size
         variances = np.linalg.eigvalsh(centring @ products[:, :size, :size] @ centring)
         ratios.append(variances[:, :-dim].sum(axis=1).clip(0) / variances[:, -dim:].sum(axis=1))
-    return np.sqrt(np.column_stack(ratios))
+    return np.asarray(np.sqrt(np.column_stack(ratios)))
 
 
 def _expand(graph: Graph, rows: IntArray, dim: int, eta: float) -> FloatArray:

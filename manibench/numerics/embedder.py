@@ -72,8 +72,8 @@ class GraphEmbedder(TransformerMixin, BaseEstimator, ABC):  # type: ignore[misc]
 
     def fit(self, X: ArrayLike, y: Any = None) -> Self:
         """Embed the rows of `X`."""
-        X = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
-        distinct, inverse = distinct_rows(X)
+        points = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
+        distinct, inverse = distinct_rows(points)
         check_dimension(self.n_components, *distinct.shape)
         graph, kept = core_graph(distinct, self._links)
         graph = self._weigh(graph)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
 from manibench.data import FloatArray, IntArray
@@ -22,7 +23,7 @@ def batches(rows: IntArray, size: int, limit: int = _BATCH_ELEMENTS) -> Iterator
 
 
 def per_point(
-    graph: Graph, function: Callable[[IntArray], FloatArray], rows: IntArray | None = None
+    graph: Graph, function: Callable[[IntArray], ArrayLike], rows: IntArray | None = None
 ) -> FloatArray:
     """The results of `function` on batches of the graph's rows, joined."""
     n, k = graph.neighbors.shape

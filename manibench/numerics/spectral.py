@@ -27,7 +27,7 @@ def bottom_eigenvectors(matrix: csr_array, count: int) -> FloatArray:
     eigenproblem shrinks with its diagonal entry. Columns beyond the n - 1 that exist are 0.
     """
     hold = matrix.diagonal().clip(_SHIFT * matrix.diagonal().max())
-    roots = np.sqrt(np.minimum(hold / (_WEAK_HOLD * np.median(hold)), 1))
+    roots: FloatArray = np.sqrt(np.minimum(hold / (_WEAK_HOLD * np.median(hold)), 1))
     scaling = diags_array(1 / roots)
     return _lowest(csr_array(scaling @ matrix @ scaling), count, roots, _inverse) / roots[:, None]
 

@@ -18,7 +18,7 @@ def affine_lasso(products: FloatArray, penalties: FloatArray) -> FloatArray:
     arrives and admits those that break the conditions for an optimum. The objective never rises.
     """
     count, size = penalties.shape
-    coefficients = np.eye(size)[penalties.argmin(axis=1)]
+    coefficients: FloatArray = np.eye(size)[penalties.argmin(axis=1)]
     signs = coefficients.copy()
     rows = np.arange(count)
     for _ in range(_STEPS_PER_VARIABLE * size):
@@ -31,15 +31,15 @@ def affine_lasso(products: FloatArray, penalties: FloatArray) -> FloatArray:
         dropped = crossing & (reach <= step)
         current[dropped] = sign[dropped] = 0
 
-        arrived = ~crossing.any(axis=1, keepdims=True)
+        candidates = (sign == 0) & ~crossing.any(axis=1, keepdims=True)
         slope = (products[rows] @ current[..., None])[..., 0] + multiplier
-        excess = np.where(arrived & (sign == 0), np.abs(slope) - penalties[rows], 0)
+        excess = np.where(candidates, np.abs(slope) - penalties[rows], 0)
         bar = np.sort(excess, axis=1)[:, -min(_ENTRANTS, size), None]
         entering = (excess >= bar) & (excess > _TOLERANCE)
         sign[entering] = -np.sign(slope[entering])
 
         coefficients[rows], signs[rows] = current, sign
-        rows = rows[~arrived[:, 0] | entering.any(axis=1)]
+        rows = rows[(crossing | entering).any(axis=1)]
         if not len(rows):
             return coefficients
     raise ArithmeticError(f"The sparse coding of {len(rows)} points did not converge.")

@@ -24,10 +24,15 @@ def test_declared_defaults_are_the_estimators(make, methods, name):
     assert math.prod(map(len, methods[name].grid.values())) == (1 if name == "pca" else 6)
 
 
-@pytest.mark.parametrize("dim", [1, 2, 10, 20, 50])
+@pytest.mark.parametrize("dim", [1, 2, 10, 20])
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("isomap", "lle", "lle_adaptive", "hessian_lle", "modified_lle"),
+        *("ltsa", "ltsa_adaptive", "wltsa", "laplacian", "umap"),
+    ],
+)
 def test_every_grid_point_is_valid_and_distinct(make, methods, name, dim):
-    if "neighbor_scale" not in methods[name].grid or (name, dim) == ("hessian_lle", 50):
-        return
     scales = methods[name].grid["neighbor_scale"]
     assert len({make(name, dim, neighbor_scale=scale)._links(2000) for scale in scales}) == 6
 

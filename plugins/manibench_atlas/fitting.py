@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from manibench.data import FloatArray, IntArray
 from manibench.numerics.neighbors import canonical_order
@@ -44,14 +45,16 @@ def fit_atlas(
     rng: np.random.Generator,
 ) -> FittedAtlas:
     """Find a local minimum of residuals + λ · charts + θ · edges between charts."""
-    X = np.require(X, np.float64, ["C", "W"])
-    links = link_points(graph)
+    # With neighbours close in memory, a move's points stay in the processor's cache.
+    order = reverse_cuthill_mckee(graph).astype(np.intp)
+    place = np.argsort(order)
+    links = link_points(graph[order][:, order])
     lengths = graph.data[graph.data > 0]
     tolerance = _ROUNDING * float(np.median(lengths)) ** 2 if len(lengths) else 0.0
     weights = Weights(float(chart_cost), float(smoothness), tolerance)
 
-    seeds = rng.permutation(canonical_order(X))
-    search = Search(X, links, weights, dim, seeds[0])
+    seeds = place[rng.permutation(canonical_order(X))]
+    search = Search(np.ascontiguousarray(X[order], np.float64), links, weights, dim, seeds[0])
     search.propose(seeds[1:])
     history = [search.energy()]
     while True:
@@ -62,7 +65,8 @@ def fit_atlas(
         search.merge()
         search.reassign()
         history.append(search.energy())
-    return FittedAtlas(search.charts, search.state.labels, search.members, history[-1], history)
+    members = [np.sort(order[rows]) for rows in search.members]
+    return FittedAtlas(search.charts, search.state.labels[place], members, history[-1], history)
 
 
 def warm_up() -> None:

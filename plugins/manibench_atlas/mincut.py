@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from manibench.data import BoolArray, FloatArray, IntArray
 
-Indices = NDArray[np.int32]
+# Unsigned, which spares each look-up the test for a negative index.
+Indices = NDArray[np.uint32]
 
 
 class Arcs(NamedTuple):
@@ -45,13 +46,13 @@ def minimum_cut(
 
 @njit(cache=True)
 def _link(size: int, ends: IntArray, capacities: FloatArray) -> Arcs:
-    starts = np.zeros(size + 1, np.int32)
+    starts = np.zeros(size + 1, np.uint32)
     for edge in range(len(ends)):
         starts[ends[edge, 0]] += 1
         starts[ends[edge, 1]] += 1
     for node in range(size):
         starts[node + 1] += starts[node]
-    head, mate = np.empty(ends.size, np.int32), np.empty(ends.size, np.int32)
+    head, mate = np.empty(ends.size, np.uint32), np.empty(ends.size, np.uint32)
     room = np.empty(ends.size)
     for edge in range(len(ends)):
         u, v = ends[edge, 0], ends[edge, 1]
@@ -65,11 +66,11 @@ def _link(size: int, ends: IntArray, capacities: FloatArray) -> Arcs:
 
 
 @njit(cache=True)
-def _distances(arcs: Arcs, roots: BoolArray, towards: bool, tolerance: float) -> Indices:
+def _distances(arcs: Arcs, roots: BoolArray, towards: bool, tolerance: float) -> IntArray:
     """Steps from the roots, or towards them. The number of nodes stands for no path."""
     starts, head, mate, room = arcs
     size = len(roots)
-    steps, queue, end = np.empty(size, np.int32), np.empty(size, np.int32), 0
+    steps, queue, end = np.empty(size, np.intp), np.empty(size, np.uint32), 0
     for node in range(size):
         steps[node] = 0 if roots[node] else size
         if roots[node]:
@@ -94,7 +95,7 @@ def _discharge(arcs: Arcs, excess: FloatArray, tolerance: float) -> bool:
     starts, head, mate, room = arcs
     size = len(excess)
     height = _distances(arcs, excess < -tolerance, True, tolerance)
-    queue, end = np.empty(3 * size, np.int32), 0
+    queue, end = np.empty(3 * size, np.uint32), 0
     for node in range(size):
         if excess[node] > tolerance and height[node] < size:
             queue[end] = node

@@ -9,6 +9,9 @@ from manibench.data import FloatArray, IntArray
 from manibench_atlas.assignment import Assignment, Links, Weights, switch
 from manibench_atlas.expansion import best_move
 
+# A cut's time grows faster than its size, and a proposal that wins more soon loses it to others.
+_LARGEST_PROPOSAL = 3000
+
 
 class Scratch(NamedTuple):
     """Arrays of one entry per point, reused so that a move costs only as much as its region.
@@ -73,7 +76,7 @@ def expand(
                 if labels[q] != labels[p]:
                     promise += weights.smoothness * (1 + (labels[q] == alpha))
             bound += max(promise, 0.0)
-            if promise <= weights.tolerance:
+            if promise <= weights.tolerance or (end >= _LARGEST_PROPOSAL and not sizes[alpha]):
                 continue
         for side in (
             held[starts[p] : starts[p + 1]],

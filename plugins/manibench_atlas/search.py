@@ -17,7 +17,8 @@ from manibench_atlas.charts import Chart, fit_chart, residuals
 from manibench_atlas.region import expand, scratch_for
 
 _SPARE_PROPOSALS = 100
-_PROPOSALS_PER_CHART = 8
+# Proposals from wide neighbourhoods cost more and vary less, so the budget is counted in points.
+_PROPOSED_POINTS_PER_CHART = 32
 _LARGEST_MERGER = 64
 
 
@@ -45,9 +46,10 @@ class Search:
 
     def propose(self, seeds: IntArray) -> None:
         """Expand the chart of each seed's neighbourhood, until each chart has had a few rivals."""
+        rivals = _PROPOSED_POINTS_PER_CHART * len(self._X) / len(self._links.held)
         for tried, seed in enumerate(seeds):
             sizes = self.state.sizes
-            if tried >= _SPARE_PROPOSALS + _PROPOSALS_PER_CHART * np.count_nonzero(sizes):
+            if tried >= _SPARE_PROPOSALS + rivals * np.count_nonzero(sizes):
                 break
             if sizes[-1]:
                 self.state = self.state._replace(sizes=np.append(sizes, 0))

@@ -1,0 +1,66 @@
+from itertools import product
+
+import numpy as np
+import pytest
+
+from manibench_atlas.assignment import (
+    Assignment,
+    Weights,
+    charge,
+    energy,
+    link_points,
+    switch,
+)
+from manibench_atlas.expansion import best_move
+from manibench_atlas.graph import neighbor_graph
+
+N, CHARTS = 11, 4
+
+
+def energies(labelings, adjacent, costs, weights):
+    """The definition, for each row of `labelings`."""
+    interior = labelings[:, None, :] == np.arange(CHARTS)[:, None]
+    members = interior @ (adjacent | np.eye(N, dtype=bool))
+    cut = (labelings[:, :, None] != labelings[:, None, :]) & adjacent
+    return (
+        (members * costs).sum(axis=(1, 2))
+        + weights.chart_cost * interior.any(axis=2).sum(axis=1)
+        + weights.smoothness * cut.sum(axis=(1, 2))
+    )
+
+
+@pytest.mark.parametrize("confined", [False, True])
+@pytest.mark.parametrize("smoothness", [0.0, 0.4])
+@pytest.mark.parametrize("kind", ["symmetric", "directed"])
+def test_expansion_move_matches_brute_force(kind, smoothness, confined):
+    partial_moves = 0
+    for seed in range(60):
+        rng = np.random.default_rng(seed)
+        X = rng.random((N, 2))
+        graph = neighbor_graph(X, 1 + seed % 3, kind)
+        adjacent, links = graph.toarray() > 0, link_points(graph)
+        costs = rng.exponential(size=(CHARTS, N)) ** 2
+        labels = np.searchsorted(np.sort(rng.random(CHARTS - 1)), X[:, 0])
+        weights = Weights(rng.choice([0.0, 0.5, 3.0]), smoothness, 1e-12)
+        sizes = np.bincount(labels, minlength=CHARTS)
+        state = Assignment(labels, sizes, np.empty(len(links.held)))
+        for chart in range(CHARTS):
+            charge(links, state, chart, np.arange(N), costs[chart])
+
+        for alpha in range(CHARTS):
+            region = np.flatnonzero((labels != alpha) & (rng.random(N) < (0.7 if confined else 1)))
+            subsets = np.array(list(product([False, True], repeat=len(region))), dtype=bool)
+            options = np.tile(labels, (len(subsets), 1))
+            options[:, region] = np.where(subsets, alpha, labels[region])
+            values = energies(options, adjacent, costs, weights)
+
+            scratch = np.full(N, -1)
+            moved, saving = best_move(links, state, weights, alpha, region, costs[alpha], scratch)
+            switch(links, state, alpha, moved, costs[alpha], scratch)
+
+            best = pytest.approx(values.min())
+            assert energies(labels[None], adjacent, costs, weights)[0] == best
+            assert values[0] - saving == best
+            assert energy(links, state, weights) == best
+            partial_moves += 0 < len(moved) < len(region)
+    assert partial_moves >= 20

@@ -84,9 +84,11 @@ class Atlas(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
             raise unknown("unwrap", str(self.unwrap), MODES)
         if self.neighbor_rule not in ranking.RULES:
             raise unknown("neighbor_rule", str(self.neighbor_rule), ranking.RULES)
-        X = validate_data(self, X, dtype=np.float64, order="C", copy=True, ensure_min_samples=2)
-        check_dimension(self.n_components, *distinct_rows(X)[0].shape)
-        self._points, self._atlas = X, self._fit_charts(X)
+        points: FloatArray = validate_data(
+            self, X, dtype=np.float64, order="C", copy=True, ensure_min_samples=2
+        )
+        check_dimension(self.n_components, *distinct_rows(points)[0].shape)
+        self._points, self._atlas = points, self._fit_charts(points)
         self.n_charts_ = len(self._atlas.charts)
         self.labels_, self.energy_ = self._atlas.labels, self._atlas.energy
         self.neighbors_caveat_ = ranking.neighbors_caveat(self._atlas)
@@ -96,7 +98,7 @@ class Atlas(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
         self.embedding_: FloatArray | None = None
         if self.unwrap is not None:
             self._picture, self.embedding_, diagnostics = unwrap_atlas(
-                X, self.labels_, self.n_components, self.n_neighbors_, self.unwrap
+                points, self.labels_, self.n_components, self.n_neighbors_, self.unwrap
             )
             self.diagnostics_ |= diagnostics
         return self
@@ -123,9 +125,9 @@ class Atlas(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
     def project(self, X: ArrayLike) -> FloatArray:
         """Denoise: move each point onto the interior chart of its nearest training point."""
         check_is_fitted(self)
-        X = validate_data(self, X, dtype=np.float64, reset=False)
-        labels = self.labels_[nearest_neighbors(self._points, 1, X)[0][:, 0]]
-        return ranking.denoise(X, self._atlas.charts, labels)
+        points = validate_data(self, X, dtype=np.float64, reset=False)
+        labels = self.labels_[nearest_neighbors(self._points, 1, points)[0][:, 0]]
+        return ranking.denoise(points, self._atlas.charts, labels)
 
     def rank_neighbors(self, k: int) -> IntArray:
         """Shape (n, k). Each training point's nearest others in the charts, padded with -1."""

@@ -40,7 +40,7 @@ def minimise(
             step *= reach / length
         for _ in range(_HALVINGS):
             new_value, new_gradient = cost(x + step)
-            if new_value < value + _SUFFICIENT_DECREASE * min(np.vdot(gradient, step), 0):
+            if new_value < value + _SUFFICIENT_DECREASE * min(float(np.vdot(gradient, step)), 0):
                 break
             step /= 2
         else:

@@ -11,7 +11,6 @@ from manibench_atlas.unwrap.start import spread
 
 _JUDGED_POINTS = 1000
 _NEIGHBORS = 7
-_HOPS = 3
 
 
 def strain(patches: Patches, positions: FloatArray) -> float:
@@ -28,14 +27,12 @@ def looseness(patches: Patches, X: FloatArray) -> float:
 
 
 def folding(graph: csr_array, positions: FloatArray) -> float:
-    """The share of the picture's neighbours that are far apart in the graph."""
+    """The share of the picture's neighbours that are more than two hops apart in the graph."""
     n = len(positions)
     judged = spread(n, _JUDGED_POINTS)
     found, _ = nearest_neighbors(positions, min(_NEIGHBORS + 1, n), positions[judged])
     step = (graph > 0) + eye_array(n, dtype=bool, format="csr")
-    reach = step[judged]
-    for _ in range(_HOPS - 1):
-        reach = reach @ step
+    reach = step[judged] @ step
     reach.sort_indices()
     rows = np.repeat(np.arange(len(judged)), found.shape[1] - 1)
     return 1 - float(reach[rows, found[:, 1:].ravel()].mean())

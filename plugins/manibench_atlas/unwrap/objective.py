@@ -6,13 +6,16 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array, eye_array, triu
 
 from manibench.data import FloatArray, IntArray
+from manibench.errors import Inapplicable
 from manibench_atlas.unwrap.descent import factorise, minimise
 from manibench_atlas.unwrap.patches import Patches, incidence
 
 EXACT_PATCHES = 300
 _PARTNERS = 32
-_STEPS = 200
-_TOLERANCE = 1e-5
+_MOST_ELEMENTS = 2 * 10**7
+_STEPS = 80
+_STEPS_PER_FLATNESS = 200
+_TOLERANCE = 1e-4
 _TOUCHING = 1e-6
 _RIDGE = 1e-2
 _FACTORISED_DIM = 3
@@ -81,7 +84,7 @@ def relax(patches: Patches, placement: FloatArray) -> FloatArray:
     Term (5) and its gradient are zero there, so only the first d columns need to be stored.
     """
     objective = objective_for(patches)
-    return _descend(objective, _balanced(objective, placement))
+    return _descend(objective, _balanced(objective, placement), _STEPS)
 
 
 def relax_from_data(patches: Patches) -> FloatArray:
@@ -93,8 +96,14 @@ def relax_from_data(patches: Patches) -> FloatArray:
     placement = patches.frames.copy()
     placement[:, 0] -= placement[:, 0].mean(axis=0)
     placement = placement @ _principal_axes(placement.reshape(-1, placement.shape[2]))
+    rows = objective.separations.shape[0] + objective.disagreements.shape[0]
+    if rows * placement.shape[2] > _MOST_ELEMENTS:
+        raise Inapplicable(
+            f"unwrap='published' works in the data's own space, and {len(patches)} patches in "
+            f"{placement.shape[2]} dimensions are too many. Use unwrap='auto', or fewer columns."
+        )
     for flatness in _FLATNESS:
-        placement = _descend(replace(objective, flatness=flatness), placement)
+        placement = _descend(replace(objective, flatness=flatness), placement, _STEPS_PER_FLATNESS)
     positions = patches.positions(placement)
     return placement @ _principal_axes(positions - positions.mean(axis=0))[:, : patches.dim]
 
@@ -111,13 +120,13 @@ def _balanced(objective: Objective, placement: FloatArray) -> FloatArray:
     return np.asarray(placement * (repulsion / overlaps) ** 0.25)
 
 
-def _descend(objective: Objective, placement: FloatArray) -> FloatArray:
+def _descend(objective: Objective, placement: FloatArray, steps: int) -> FloatArray:
     gaps = objective.disagreements
     # In more dimensions the factors are nearly dense, and so well linked a system needs none.
     if placement.shape[1] - 1 <= _FACTORISED_DIM:
-        hessian, steps = 2 * gaps.T @ gaps, _STEPS
+        hessian = 2 * gaps.T @ gaps
     else:
-        hessian, steps = diags_array(2 * gaps.power(2).sum(axis=0)), _STEPS // 3
+        hessian = diags_array(2 * gaps.power(2).sum(axis=0))
     solve = factorise(hessian + _RIDGE * eye_array(gaps.shape[1]))
     return minimise(
         objective,

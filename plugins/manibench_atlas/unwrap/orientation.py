@@ -17,8 +17,8 @@ def orient(patches: Patches) -> Patches:
     def agreement(i: int, j: int) -> float:
         return float(np.linalg.det(patches.frames[i, 1:] @ patches.frames[j, 1:].T))
 
-    holds = incidence(patches.point, patches.patch)
-    doubt = triu(holds.T @ holds, 1)
+    visits = incidence(patches.home[patches.point], patches.patch)
+    doubt = triu(visits + visits.T, 1)
     agreements = np.fromiter(map(agreement, *doubt.coords), float)
     doubt.data = 1 / (1 + doubt.data * agreements**4)
     order, parents = breadth_first_order(minimum_spanning_tree(doubt), 0, directed=False)

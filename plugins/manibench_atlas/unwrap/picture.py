@@ -81,8 +81,11 @@ def unwrap_atlas(
     if len(aside := np.setdiff1d(np.arange(len(distinct)), kept)):
         embedding[aside] = picture.place(distinct[aside])
     sizes = [len(part) for part in parts]
+    # A loop that is cut open lies flat, and must not pass for a line.
+    tearing = np.mean(np.diff(graph.indptr) < np.diff(linked.indptr))
+    distortion = np.average([sheet.distortion for sheet in sheets], weights=sizes) + tearing
     diagnostics: dict[str, float | str] = {
-        "unwrap_distortion": float(np.average([s.distortion for s in sheets], weights=sizes)),
+        "unwrap_distortion": float(distortion),
         "unwrapped_by": sheets[int(np.argmax(sizes))].method,
         "patches": f"{len(picture.axes)} pieces of charts",
     }

@@ -9,8 +9,9 @@ from manibench.data import FloatArray
 from manibench_atlas.unwrap.descent import factorise, minimise
 from manibench_atlas.unwrap.patches import Patches, incidence
 
-_STEPS = 100
-_TOLERANCE = 1e-4
+_STEPS = 200
+_FEWEST_STEPS = 25
+_TOLERANCE = 1e-3
 
 
 def align_rigidly(patches: Patches, start: FloatArray, *, mirror: bool) -> FloatArray:
@@ -24,7 +25,8 @@ def align_rigidly(patches: Patches, start: FloatArray, *, mirror: bool) -> Float
         lambda positions: misfit(patches, positions, mirror=mirror),
         start,
         _least_squares_step(patches),
-        steps=_STEPS,
+        # Long, thin shapes need many steps. In many dimensions they are rare, and steps are dear.
+        steps=max(_FEWEST_STEPS, _STEPS // patches.dim),
         tolerance=_TOLERANCE,
     )
     return rigid_placement(patches, positions, mirror=mirror)

@@ -11,9 +11,10 @@ from manibench.data import FloatArray, IntArray
 from manibench_atlas.charts import fit_chart, residuals
 from manibench_atlas.unwrap.patches import incidence
 
-_SUSPECT_SHARE = 0.1
+_SUSPECT_SHARE = 0.2
 _LONG_DETOUR = 8
 _STEEP = 0.25
+_NOISE_FACTOR = 3
 
 
 def cut_shortcuts(X: FloatArray, graph: csr_array, dim: int) -> csr_array:
@@ -37,9 +38,12 @@ def cut_shortcuts(X: FloatArray, graph: csr_array, dim: int) -> csr_array:
     kept[suspects[detours == 0]] = False
 
     growing = _GrowingGraph(_adjacency(first[kept], second[kept], len(X)))
-    for edge in suspects[detours == 0]:
+    # A second pass frees the edges whose detour was itself still out during the first.
+    for edge in np.tile(suspects[detours == 0], 2):
         p, q = int(first[edge]), int(second[edge])
-        if not (growing.closes_long_loop(p, q) and _is_steep(X, growing, p, q, dim)):
+        if not kept[edge] and not (
+            growing.closes_long_loop(p, q) and _is_steep(X, growing, p, q, dim)
+        ):
             growing.link(p, q)
             kept[edge] = True
     upper = csr_array((edges.data[kept], (first[kept], second[kept])), shape=graph.shape)
@@ -79,12 +83,16 @@ class _GrowingGraph:
 
 
 def _is_steep(X: FloatArray, graph: _GrowingGraph, p: int, q: int, dim: int) -> bool:
-    """Whether one end lies well off the tangent plane at the other."""
-    rises = (
-        residuals(fit_chart(X[sorted(graph.grow(graph.grow({a})))], dim), X[[b]])[0]
-        for a, b in ((p, q), (q, p))
-    )
-    return bool(max(rises) > _STEEP * np.sum((X[p] - X[q]) ** 2))
+    """Whether one end lies well off the tangent plane at the other, beyond the noise there."""
+
+    def rise(base: int, end: int) -> float:
+        around = X[sorted(graph.grow(graph.grow({base})))]
+        plane = fit_chart(around, dim)
+        return float(
+            residuals(plane, X[[end]])[0] - _NOISE_FACTOR * residuals(plane, around).mean()
+        )
+
+    return bool(max(rise(p, q), rise(q, p)) > _STEEP * np.sum((X[p] - X[q]) ** 2))
 
 
 def _adjacency(first: IntArray, second: IntArray, n: int) -> csr_array:

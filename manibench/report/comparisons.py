@@ -81,7 +81,7 @@ def compare_all(studies: Sequence[Study]) -> dict[Study, list[Comparison]]:
     # A failure does not count against a metric that the method lacks even when it finishes.
     foreign = asked - measured
     return {
-        study: [_comparison(study, metric, foreign) for metric in metrics[study]]
+        study: [c for metric in metrics[study] if (c := _comparison(study, metric, foreign)).rows]
         for study in studies
     }
 

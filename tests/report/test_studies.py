@@ -59,6 +59,10 @@ def test_no_fixed_study_is_made_of_runs_that_a_tuned_one_shows(run):
     assert list(layout(records)) == [("a", "oracle")]
 
 
+def test_a_metric_that_only_a_reference_on_another_seed_has_is_left_out(run, boards):
+    assert boards([run("x"), run("whole", 1, seed=1, role="reference")]) == []
+
+
 def test_a_reference_alone_is_shown(run):
     assert layout([run("whole", 1, dim=3, role="reference")]) == {("a", "fixed"): {3: ["whole"]}}
 

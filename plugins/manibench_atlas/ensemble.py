@@ -69,7 +69,7 @@ class AtlasEnsemble(Atlas):
         count = whole("n_atlases", self.n_atlases)
         if not isinstance(self.shrinkage, Real) or not 0 <= self.shrinkage <= 1:
             raise InputError(f"shrinkage must be a number from 0 to 1, but is {self.shrinkage!r}.")
-        self._atlases = [super()._fit_charts(X)]
+        self._atlases: list[FittedAtlas] = [super()._fit_charts(X)]
         graph = neighbor_graph(X, self.n_neighbors_, self.graph)
         for seed in np.random.default_rng(self.random_state).integers(2**63, size=count - 1):
             rng = np.random.default_rng(seed)

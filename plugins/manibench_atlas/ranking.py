@@ -79,4 +79,4 @@ def _rank_in_charts(X: FloatArray, atlas: FittedAtlas, k: int) -> IntArray:
 def _nearest_in(chart: Chart, X: FloatArray, among: IntArray, asking: IntArray, k: int) -> IntArray:
     # The extra axis of zeros gives a chart of copies of one point a space to search.
     known, asked = (np.pad(coordinates(chart, X[i]), ((0, 0), (0, 1))) for i in (among, asking))
-    return among[nearest_neighbors(known, min(k, len(among)), asked)[0]]
+    return np.take(among, nearest_neighbors(known, min(k, len(among)), asked)[0])

@@ -3,10 +3,11 @@
 Each point has two independent noisy views of its class centre, and a method is one view. With the
 same noise in both, the methods are equally good. Both are scored by the real `nn_error`.
 
-python benchmarks/significance.py [--trials 1000]
+python benchmarks/significance.py [--trials 1000] [--noise 0.301 0.3175]
 """
 
 import argparse
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -18,18 +19,17 @@ from manibench_classification.metrics import nn_error
 
 POINTS, CLASSES, DIM = 1600, 10, 5
 CENTRES = np.vstack([np.eye(DIM), -np.eye(DIM)])
-NOISE = 0.32
-MORE_NOISE = 0.3375
-"""Costs about 3 points of error."""
+NOISE = (0.301, 0.3175)
+"""Errors of about 10 %, as on Semeion, and 3 points more."""
 
 
-def simulate(seed: int) -> tuple[bool, bool, float, float]:
+def simulate(seed: int, noise: Sequence[float] = NOISE) -> tuple[bool, bool, float, float]:
     """Whether the equal pair is told apart, whether the gap is found, the error and the gap."""
     rng = np.random.default_rng(seed)
     labels = np.arange(POINTS) % CLASSES
     first, equal, worse = (
-        _run(name, CENTRES[labels] + rng.normal(0, noise, (POINTS, DIM)), labels, seed)
-        for name, noise in (("first", NOISE), ("equal", NOISE), ("worse", MORE_NOISE))
+        _run(name, CENTRES[labels] + rng.normal(0, spread, (POINTS, DIM)), labels, seed)
+        for name, spread in (("first", noise[0]), ("equal", noise[0]), ("worse", noise[1]))
     )
     errors = [run.metrics["nn_error"].value for run in (first, worse)]
     found = _clear_winner(first, worse) == "first"
@@ -54,9 +54,10 @@ def _clear_winner(*runs: Record) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=1000)
-    trials = parser.parse_args().trials
-    size, power, error, gap = np.mean([simulate(seed) for seed in range(trials)], axis=0)
-    print(f"{trials} trials, at an error of {error:.1f} %")
+    parser.add_argument("--noise", type=float, nargs=2, default=NOISE, metavar=("BETTER", "WORSE"))
+    args = parser.parse_args()
+    size, power, error, gap = np.mean([simulate(s, args.noise) for s in range(args.trials)], axis=0)
+    print(f"{args.trials} trials, at an error of {error:.1f} %")
     print(f"equally good methods are called different in {size:.1%}")
     print(f"a gap of {gap:.2f} points is found in {power:.1%}")
 

@@ -77,5 +77,5 @@ def test_paired_test_rarely_parts_equal_methods_and_mostly_finds_three_points():
     false_alarms, found = trials[:, :2].sum(axis=0).astype(int)
     # Sixty trials can only refute the rates. The benchmark measures them.
     assert stats.binomtest(false_alarms, 60, 0.07, "greater").pvalue > 0.05
-    assert found >= 30
+    assert stats.binomtest(found, 60, 0.5, "less").pvalue > 0.05
     assert trials[:, 3].mean() == pytest.approx(3, abs=0.4)

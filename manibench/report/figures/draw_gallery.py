@@ -26,7 +26,7 @@ _LINE = 21
 _LEVELS = 12
 _SIDES = {1: 480, 2: 440, 3: 360, 4: 290, 5: 220, 6: 210}
 # The radii at which a disc of pixels looks round.
-_RADII = np.array([1.5, 2.3, 3.2, 4.2])
+_RADII = np.array([1.5, 2.3, 3.2, 4.5])
 _MOST_CLASSES = 40
 _MOST_NAMED = 20
 _THUMBNAIL = 44

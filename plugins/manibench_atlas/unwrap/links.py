@@ -8,15 +8,17 @@ from manibench.data import FloatArray, IntArray
 from manibench.numerics.graph import core_graph
 from manibench.numerics.neighbors import nearest_neighbors
 
-FEWEST_NEIGHBORS = 7
-"""With fewer, overlaps are too thin to hold a sheet together, however good the charts."""
-
+# With fewer, overlaps are too thin to hold a sheet together. With more, short circuits come in
+# bundles too thick to find, and the search for them grows as the square of the count.
+_FEWEST_NEIGHBORS, _MOST_NEIGHBORS = 7, 12
 _BRIDGE_FACTOR = 3
 
 
 def link_points(points: FloatArray, k: int) -> tuple[csr_array, IntArray]:
     """The symmetric graph of distinct `points` less near twins and strays, and those it keeps."""
-    core, kept = core_graph(points, lambda n: min(max(k, FEWEST_NEIGHBORS), n - 1))
+    core, kept = core_graph(
+        points, lambda n: min(max(k, _FEWEST_NEIGHBORS), _MOST_NEIGHBORS, n - 1)
+    )
     graph = core.matrix(core.distances)
     count, component = connected_components(graph, directed=False)
     if count > 1:

@@ -1,6 +1,7 @@
 defaults:
-  - method: atlas
-  - dataset: digits
+  # Optional, so that other methods and data sets still run if these plugins fail to load.
+  - optional method: atlas
+  - optional dataset: digits
   - _self_
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none

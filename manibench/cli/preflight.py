@@ -12,7 +12,7 @@ import loky
 from hydra import compose, initialize_config_module
 from hydra.core.global_hydra import GlobalHydra
 from hydra.errors import HydraException
-from omegaconf import DictConfig, OmegaConf
+from omegaconf import DictConfig, OmegaConf, open_dict
 from omegaconf.errors import OmegaConfBaseException
 
 from manibench.cli.console import say
@@ -49,6 +49,9 @@ def preflight(arguments: Sequence[str], registry: Registry) -> Sweep:
     overrides = read_overrides((f"{k!s}={v}" for k, v in preset.items()), registry) | given
     overrides = {key: o for key, o in overrides.items() if key not in hydra_own}
     for group, catalogue in (("method", registry.methods), ("dataset", registry.datasets)):
+        if group not in base:
+            with open_dict(base):
+                base[group] = {NAME: base.hydra.runtime.choices[group]}
         if group in overrides:
             overrides[group] = _choices(overrides[group], catalogue, overrides, group in given)
     # Hydra would refuse the keys that no config file has, which are checked here instead.

@@ -7,10 +7,10 @@ is kept per link (p, q), so a move touches only the links near it and no chart h
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
 
 from manibench.data import FloatArray, IntArray
+from manibench.numerics.kernels import kernel
 
 
 class Links(NamedTuple):
@@ -76,7 +76,7 @@ def energy(links: Links, state: Assignment, weights: Weights) -> float:
     return float(total)
 
 
-@njit(cache=True)
+@kernel()
 def held_by(links: Links, points: IntArray, marks: IntArray) -> IntArray:
     """The points and their neighbours, once each. `marks` is scratch space, all -1."""
     starts, held = links.starts, links.held
@@ -95,7 +95,7 @@ def held_by(links: Links, points: IntArray, marks: IntArray) -> IntArray:
     return found[:count].copy()
 
 
-@njit(cache=True)
+@kernel()
 def charge(
     links: Links, state: Assignment, chart: int, members: IntArray, costs: FloatArray
 ) -> None:
@@ -111,7 +111,7 @@ def charge(
                 shares[link[i]] = costs[q] / count
 
 
-@njit(cache=True)
+@kernel()
 def switch(
     links: Links,
     state: Assignment,

@@ -1,14 +1,14 @@
 """The α-expansion move, as a maximum-weight closure."""
 
 import numpy as np
-from numba import njit
 
 from manibench.data import FloatArray, IntArray
+from manibench.numerics.kernels import kernel
 from manibench_atlas.assignment import Assignment, Links, Weights, held_by
 from manibench_atlas.mincut import minimum_cut
 
 
-@njit(cache=True)
+@kernel()
 def best_move(
     links: Links,
     state: Assignment,
@@ -104,7 +104,7 @@ def best_move(
     return region[chosen[: len(region)]], saving
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def _join(
     ends: IntArray, capacities: FloatArray, edge: int, u: int, v: int, out: float, back: float
 ) -> int:

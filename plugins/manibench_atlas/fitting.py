@@ -1,5 +1,6 @@
 """Fit an atlas: propose charts, then assign points and refit charts until the energy settles."""
 
+import functools
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +12,6 @@ from manibench.numerics.neighbors import canonical_order
 from manibench_atlas.assignment import Weights, link_points
 from manibench_atlas.charts import Chart
 from manibench_atlas.graph import neighbor_graph
-from manibench_atlas.region import expand
 from manibench_atlas.search import Search
 
 # The search ends with the first round that saves less than this share of the energy.
@@ -69,8 +69,8 @@ def fit_atlas(
     return FittedAtlas(search.charts, search.state.labels[place], members, history[-1], history)
 
 
+@functools.cache
 def warm_up() -> None:
     """Compile the kernels, or load them from the cache."""
-    if not expand.signatures:
-        X = np.arange(12.0).reshape(6, 2) ** 2
-        fit_atlas(X, neighbor_graph(X, 2, "symmetric"), 1, 1.0, 0.0, np.random.default_rng(0))
+    X = np.arange(12.0).reshape(6, 2) ** 2
+    fit_atlas(X, neighbor_graph(X, 2, "symmetric"), 1, 1.0, 0.0, np.random.default_rng(0))

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from manibench.data import BoolArray, FloatArray, IntArray
+from manibench.numerics.kernels import kernel
 
 # Unsigned, which spares each look-up the test for a negative index.
 Indices = NDArray[np.uint32]
@@ -21,7 +21,7 @@ class Arcs(NamedTuple):
     room: FloatArray
 
 
-@njit(cache=True)
+@kernel()
 def minimum_cut(
     supply: FloatArray, ends: IntArray, capacities: FloatArray, tolerance: float
 ) -> tuple[BoolArray, float]:
@@ -44,7 +44,7 @@ def minimum_cut(
     return chosen, value
 
 
-@njit(cache=True)
+@kernel()
 def _link(size: int, ends: IntArray, capacities: FloatArray) -> Arcs:
     starts = np.zeros(size + 1, np.uint32)
     for edge in range(len(ends)):
@@ -65,7 +65,7 @@ def _link(size: int, ends: IntArray, capacities: FloatArray) -> Arcs:
     return Arcs(starts, head, mate, room)
 
 
-@njit(cache=True)
+@kernel()
 def _distances(arcs: Arcs, roots: BoolArray, towards: bool, tolerance: float) -> IntArray:
     """Steps from the roots, or towards them. The number of nodes stands for no path."""
     starts, head, mate, room = arcs
@@ -89,7 +89,7 @@ def _distances(arcs: Arcs, roots: BoolArray, towards: bool, tolerance: float) ->
     return steps
 
 
-@njit(cache=True)
+@kernel()
 def _discharge(arcs: Arcs, excess: FloatArray, tolerance: float) -> bool:
     """Push excess downhill until the heights are stale. Returns whether some may still drain."""
     starts, head, mate, room = arcs

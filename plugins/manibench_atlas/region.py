@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from manibench.data import FloatArray, IntArray
+from manibench.numerics.kernels import kernel
 from manibench_atlas.assignment import Assignment, Links, Weights, switch
 from manibench_atlas.expansion import best_move
 
@@ -30,7 +30,7 @@ def scratch_for(n: int) -> Scratch:
     return Scratch(np.full(n, -1.0), np.full(n, -1), np.empty(n, np.intp), np.empty(n, np.intp))
 
 
-@njit(cache=True)
+@kernel()
 def expand(
     X: FloatArray,
     links: Links,
@@ -102,7 +102,7 @@ def expand(
     return len(moved)
 
 
-@njit(cache=True)
+@kernel()
 def _complete_charts(
     labels: IntArray, sizes: IntArray, marks: IntArray, queue: IntArray, end: int
 ) -> int:
@@ -118,7 +118,7 @@ def _complete_charts(
     return end
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def _is_member(starts: IntArray, holder: IntArray, labels: IntArray, q: int, chart: int) -> bool:
     count = 0
     for i in range(starts[q], starts[q + 1]):
@@ -126,7 +126,7 @@ def _is_member(starts: IntArray, holder: IntArray, labels: IntArray, q: int, cha
     return count > 0
 
 
-@njit(cache=True, fastmath=True)
+@kernel(fastmath=True)
 def _residual(
     X: FloatArray, q: int, mean: FloatArray, basis: FloatArray, centred: FloatArray
 ) -> float:

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-import numba
 import numpy as np
 
 from manibench import Data
 from manibench.data import FloatArray, IntArray
+from manibench.numerics.kernels import kernel
 from manibench.numerics.neighbors import canonical_order
 
 EXACT_POINTS = 10_000
@@ -96,7 +96,7 @@ def has_ranks(X: FloatArray) -> bool:
     return len(X) >= 3 and bool((X[0] != X).any())
 
 
-@numba.njit(cache=True, fastmath=True)
+@kernel(fastmath=True)
 def _products_to_distances(
     block: FloatArray, queries: IntArray, points: FloatArray, norms: FloatArray, twin_gap: float
 ) -> None:

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache, wraps
 
-import numba
 import numpy as np
 
 from manibench import Data, Output, Score
 from manibench.data import FloatArray, IntArray
+from manibench.numerics.kernels import kernel
 from manibench_quality.distances import has_ranks, original
 from manibench_quality.ranks import ranks_of_neighbors
 
@@ -109,7 +109,7 @@ def _within_reach(ranks: IntArray, n: int, k: int) -> float:
     return float(1 - excess * 2 / (k * (2 * n - 3 * k - 1)))
 
 
-@numba.njit(cache=True, fastmath=True)
+@kernel(fastmath=True)
 def _fit_scales(high: FloatArray, low: FloatArray) -> FloatArray:
     """For each row: Σ d², Σ e², its own best α, and Σ (d - α e)².
 

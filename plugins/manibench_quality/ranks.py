@@ -1,15 +1,15 @@
 """Ranks from rows of distances. A point's own rank is 0, and a tie goes to the lower index."""
 
-import numba
 import numpy as np
 
 from manibench.data import FloatArray, IntArray
+from manibench.numerics.kernels import kernel
 
 TIE = 1e-11
 """Distances within this share of each other are equal: scaling or rotating moves them by less."""
 
 
-@numba.njit(cache=True)
+@kernel()
 def ranks_of_neighbors(
     queries: IntArray, chooser: FloatArray, ranker: FloatArray, k: int
 ) -> IntArray:
@@ -26,7 +26,7 @@ def ranks_of_neighbors(
     return ranks
 
 
-@numba.njit(cache=True)
+@kernel()
 def all_ranks(row: FloatArray, by_distance: IntArray, query: int) -> IntArray:
     """Every point's rank, given an `argsort` of the row."""
     group = np.empty(len(row), dtype=np.intp)
@@ -55,7 +55,7 @@ def mean_ranks(distances: FloatArray) -> FloatArray:
     return ascending
 
 
-@numba.njit(cache=True)
+@kernel()
 def _nearest(row: FloatArray, query: int, k: int) -> IntArray:
     found = np.zeros(k, dtype=np.intp)
     bars = np.full(k, np.inf)
@@ -71,7 +71,7 @@ def _nearest(row: FloatArray, query: int, k: int) -> IntArray:
     return found
 
 
-@numba.njit(cache=True)
+@kernel()
 def _count_up_to(values: FloatArray, limit: float) -> int:
     count = 0
     for j in range(len(values)):

@@ -70,6 +70,17 @@ def test_scale_shift_and_rotation_do_no_harm(load, limit):
         assert disparity(data.truth, X) < limit
 
 
+def test_the_peak_still_beats_isomap_when_scaled_shifted_and_rotated():
+    ours, peers = [], []
+    for seed in (20, 21, 22):
+        data = surfaces.gaussian_peak(seed=seed)
+        X = 1000 * data.X @ ortho_group.rvs(20, random_state=seed)[:3] + 77
+        ours.append(disparity(data.truth, X))
+        pictures = (Isomap(n_neighbors=k).fit_transform(X) for k in (7, 10))
+        peers.append([procrustes(data.truth, picture)[2] for picture in pictures])
+    assert np.median(ours) < np.median(peers, axis=0).min()
+
+
 @pytest.mark.parametrize("mode", ["rigid", "objective", "published"])
 def test_every_mode_opens_the_roll_in_the_datas_units(mode):
     data = surfaces.swiss_roll(seed=1)
@@ -114,8 +125,8 @@ def test_loop_of_poses_fits_unseen_poses_but_does_not_pass_for_a_line(need_data,
     atlas, pca = Atlas(1, random_state=0).fit(seen), PCA(1, random_state=0).fit(seen)
     flat = pca.inverse_transform(pca.transform(unseen))
     assert np.linalg.norm(atlas.project(unseen) - unseen) < np.linalg.norm(flat - unseen)
-    # Object 1 folds. The others are cut open, which scores less, but several times a flat sheet's.
-    assert atlas.diagnostics_["unwrap_distortion"] > 0.04
+    # Object 1 folds, and the others are cut open.
+    assert atlas.diagnostics_["unwrap_distortion"] > 0.1
 
 
 def test_faces_are_explained_better_than_by_isomap(need_data):

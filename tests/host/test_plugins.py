@@ -1,5 +1,6 @@
 """Third-party plugins, and the conformance suite."""
 
+import os
 import re
 import shlex
 import subprocess
@@ -120,3 +121,23 @@ def test_every_package_is_listed_for_the_wheel():
     folders = [*ROOT.glob("manibench/**/__init__.py"), *ROOT.glob("plugins/**/__init__.py")]
     names = {".".join(f.parent.relative_to(ROOT).parts).removeprefix("plugins.") for f in folders}
     assert names | {"manibench_conf"} == set(setup["packages"])
+
+
+def test_other_methods_run_when_the_default_ones_plugin_is_broken(lab):
+    (lab.site / "manibench_atlas.py").write_text("raise ImportError('half installed')")
+    done = lab.run("-m", "method=columns,threads", "dataset=blobs", "metrics=spread")
+    assert "Plugin 'atlas' of package manibench is not loaded" in done.stderr
+    assert set(lab.results().status) == {"ok"}
+    assert "Unknown method 'atlas'" in lab.run("dataset=blobs", status=2).stderr
+
+
+def test_an_edit_to_a_called_kernel_reaches_its_cached_caller(tmp_path):
+    head = "from manibench.numerics.kernels import kernel\n"
+    caller = "from inner import one\n@kernel()\ndef two():\n    return 2 * one()\nprint(two())"
+    (tmp_path / "outer.py").write_text(head + caller)
+    env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    for value in (1, 10):
+        (tmp_path / "inner.py").write_text(f"{head}@kernel()\ndef one():\n    return {value}")
+        printed = subprocess.check_output([sys.executable, "outer.py"], cwd=tmp_path, env=env)
+        assert int(printed) == 2 * value
+    assert {path.relative_to(tmp_path).parts[0] for path in tmp_path.rglob("*.nbi")} == {"cache"}

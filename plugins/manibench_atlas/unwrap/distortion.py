@@ -11,6 +11,7 @@ from manibench_atlas.unwrap.start import spread
 
 _JUDGED_POINTS = 1000
 _NEIGHBORS = 7
+_WAISTS = (0.3, 0.4, 0.5, 0.6, 0.7)
 
 
 def strain(patches: Patches, positions: FloatArray) -> float:
@@ -36,3 +37,16 @@ def folding(graph: csr_array, positions: FloatArray) -> float:
     reach.sort_indices()
     rows = np.repeat(np.arange(len(judged)), found.shape[1] - 1)
     return 1 - float(reach[rows, found[:, 1:].ravel()].mean())
+
+
+def tearing(linked: csr_array, graph: csr_array, positions: FloatArray) -> float:
+    """The edges that were cut, as a share of those and the edges across the picture's waist.
+
+    A few short circuits are little beside a sheet's width. A loop or tube that is cut open lies
+    flat too, but has lost a whole cross-section, and must not pass for a line or a sheet.
+    """
+    cut = linked.nnz - graph.nnz
+    rows, columns = graph.nonzero()
+    sides = positions[:, :1] > np.quantile(positions[:, 0], _WAISTS)
+    across = np.median((sides[rows] != sides[columns]).sum(axis=0))
+    return float(cut / (cut + across)) if cut else 0.0

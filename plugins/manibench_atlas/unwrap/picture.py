@@ -10,6 +10,7 @@ from manibench.numerics.graph import distinct_rows
 from manibench.numerics.layout import side_by_side
 from manibench.numerics.neighbors import nearest_neighbors
 from manibench_atlas.assignment import group_by_label
+from manibench_atlas.unwrap.distortion import tearing
 from manibench_atlas.unwrap.links import link_points
 from manibench_atlas.unwrap.sheet import Sheet, flatten
 from manibench_atlas.unwrap.shortcuts import cut_shortcuts
@@ -81,9 +82,13 @@ def unwrap_atlas(
     if len(aside := np.setdiff1d(np.arange(len(distinct)), kept)):
         embedding[aside] = picture.place(distinct[aside])
     sizes = [len(part) for part in parts]
-    # A loop that is cut open lies flat, and must not pass for a line.
-    tearing = np.mean(np.diff(graph.indptr) < np.diff(linked.indptr))
-    distortion = np.average([sheet.distortion for sheet in sheets], weights=sizes) + tearing
+    distortion = np.average(
+        [
+            sheet.distortion + tearing(linked[part][:, part], graph[part][:, part], sheet.positions)
+            for sheet, part in zip(sheets, parts, strict=True)
+        ],
+        weights=sizes,
+    )
     diagnostics: dict[str, float | str] = {
         "unwrap_distortion": float(distortion),
         "unwrapped_by": sheets[int(np.argmax(sizes))].method,

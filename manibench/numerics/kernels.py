@@ -1,0 +1,39 @@
+"""Compiles functions with numba, and caches them where they cannot go stale."""
+
+import functools
+import hashlib
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from platformdirs import user_cache_path
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def kernel(**options: Any) -> Callable[[F], F]:
+    """`numba.njit`, cached in the user's cache under a digest of the kernels in its folder.
+
+    numba's own cache misses an edit to a called kernel in another file. It also leaves folders in
+    site-packages, which hide a later editable install.
+    """
+
+    def compile_lazily(function: F) -> F:
+        config: Any = numba.config
+        chosen = config.CACHE_DIR
+        root = Path(chosen) if chosen else user_cache_path("manibench") / "kernels"
+        config.CACHE_DIR = str(root / _digest(Path(inspect.getfile(function)).parent))
+        try:
+            return cast(F, numba.njit(cache=True, **options)(function))
+        finally:
+            config.CACHE_DIR = chosen
+
+    return compile_lazily
+
+
+@functools.cache
+def _digest(folder: Path) -> str:
+    sources = (path.read_bytes() for path in sorted(folder.glob("*.py")))
+    return hashlib.sha256(b"".join(s for s in sources if b"kernel(" in s)).hexdigest()[:12]

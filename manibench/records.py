@@ -41,6 +41,7 @@ class DataInfo:
         checksum: SHA-256 of the loaded arrays. For sampled data it differs from seed to seed.
         published: The published figures for this data set, which have only this run's `dim` or
             none.
+        file: The file that it was read from, if the user names one.
     """
 
     name: str
@@ -52,6 +53,12 @@ class DataInfo:
     citation: str = ""
     notes: list[str] = field(default_factory=list)
     published: list[Published] = field(default_factory=list)
+    file: str = ""
+
+    @property
+    def title(self) -> str:
+        """What tells this data from other data. Two of a user's files are two data sets."""
+        return self.file or self.name
 
 
 @dataclass(frozen=True)

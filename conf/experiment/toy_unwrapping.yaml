@@ -18,5 +18,5 @@ hydra:
     params:
       dataset: swiss_roll,swiss_hole,gaussian_peak,twin_peaks
       _level: clean,noisy
-      seed: 0,1,2
+      seed: 0,1,2,3,4
       method: atlas,isomap,ltsa,hessian_lle,lle,laplacian,pca

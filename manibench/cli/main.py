@@ -3,10 +3,12 @@
 import argparse
 import sys
 from collections.abc import Callable
+from importlib.metadata import version
 from pathlib import Path
 
 from manibench.cli.console import say
 from manibench.errors import InputError, unknown
+from manibench.hooks import PROJECT
 from manibench.registry import installed
 
 KINDS = ("method", "dataset", "metric")
@@ -35,6 +37,9 @@ def _dispatch(arguments: list[str]) -> int:
     for problem in installed().problems:
         say(f"Warning: {problem}")
     word = arguments[0]
+    if word == "--version":
+        print(PROJECT, version(PROJECT))
+        return 0
     if word in _COMMANDS:
         command = _COMMANDS[word]
         parser = argparse.ArgumentParser(f"manibench {word}", description=command.__doc__)
@@ -82,13 +87,12 @@ def _new_plugin(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
 
 def _check(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     """Run the conformance suite on a method, data set or metric."""
+    from manibench.cli.overrides import read_parameters
     from manibench.conformance import verdicts
 
     parser.add_argument("name")
     parser.add_argument("params", nargs="*", metavar="PARAMETER=VALUE")
     options = parser.parse_args(arguments)
-    from manibench.cli.overrides import read_parameters
-
     failures = 0
     for verdict in verdicts(options.name, read_parameters(options.params)):
         print(verdict, flush=True)

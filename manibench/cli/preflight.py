@@ -34,6 +34,7 @@ class Sweep:
     """A checked command. `at_once` of its jobs run on one machine at a time."""
 
     overrides: list[str]
+    first_job: list[str]
     out: Path
     n_jobs: int
     at_once: int
@@ -67,10 +68,16 @@ def preflight(arguments: Sequence[str], registry: Registry) -> Sweep:
     if len(outs := {job.settings.out for job in jobs}) > 1:
         raise InputError("One command writes to one store, so out cannot be swept.")
     at_once, launcher = _parallelism(base, max(job.settings.threads for job in jobs))
-    texts = [*launcher, *map(str, (*hydra_own.values(), *overrides.values()))]
+    common = [*launcher, *map(str, hydra_own.values())]
     # A preset's sweep is among the overrides by now, and must not be applied twice.
-    texts += ["hydra.sweeper.params=null"] if preset else []
-    return Sweep(texts, Path(outs.pop()).expanduser(), n_jobs, min(at_once, n_jobs))
+    common += ["hydra.sweeper.params=null"] if preset else []
+    return Sweep(
+        overrides=[*common, *map(str, overrides.values())],
+        first_job=[*common, *(str(replace(o, texts=o.texts[:1])) for o in overrides.values())],
+        out=Path(outs.pop()).expanduser(),
+        n_jobs=n_jobs,
+        at_once=min(at_once, n_jobs),
+    )
 
 
 def _compose(overrides: dict[str, Override]) -> DictConfig:

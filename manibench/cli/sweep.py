@@ -16,7 +16,7 @@ from manibench.cli.journal import Journal
 from manibench.cli.options import register
 from manibench.cli.preflight import CONFIG_MODULE, Sweep, preflight
 from manibench.cli.progress import SweepProgress
-from manibench.cli.task import run_task
+from manibench.cli.task import close_workers, run_task
 from manibench.errors import InputError
 from manibench.registry import installed
 from manibench.run.guard import Guard
@@ -28,7 +28,7 @@ def sweep(arguments: list[str]) -> int:
     """Run the jobs that the arguments ask for. The status is 0 only if none of them failed."""
     register(installed())
     flags = get_args_parser().parse_intermixed_args(arguments)
-    if flags.help or flags.hydra_help or flags.cfg or flags.info or flags.shell_completion:
+    if flags.hydra_help or flags.shell_completion or (flags.help and not flags.overrides):
         _call_hydra(arguments, lambda config: None)
         return 0
     if flags.config_path or flags.config_name or flags.experimental_rerun:
@@ -38,6 +38,11 @@ def sweep(arguments: list[str]) -> int:
         folder = f"file://{Path(flags.config_dir).resolve().as_posix()}"
         overrides.append(f"hydra.searchpath={literal([folder])}")
     checked = preflight(overrides, installed())
+    if flags.help or flags.cfg or flags.info:
+        # Hydra describes one job, not a sweep.
+        asked = [a for a in arguments if a not in (*flags.overrides, "-m", "--multirun")]
+        _call_hydra([*checked.first_job, *asked], lambda config: None)
+        return 0
     if checked.out.exists() and not checked.out.is_dir():
         raise InputError(f"out must name a folder, but {checked.out} is a file.")
     logs = checked.out / "logs"
@@ -64,6 +69,7 @@ def _launch(checked: Sweep, journal: Journal) -> None:
         guard.stop_all(grace=0.5)
         raise
     finally:
+        close_workers()
         guard.dismiss()
 
 

@@ -1,6 +1,5 @@
 """What Hydra runs for each job, in whatever process its launcher chooses."""
 
-import functools
 from multiprocessing.util import Finalize
 from pathlib import Path
 
@@ -15,6 +14,9 @@ from manibench.run.loading import load
 from manibench.run.plan import plan, suits
 from manibench.run.worker import Worker
 from manibench.store import Store
+
+# This process's jobs share them, by number of threads, so that libraries are imported once.
+_workers: dict[int, Worker] = {}
 
 
 def run_task(config: DictConfig, journal_folder: Path, at_once: int) -> None:
@@ -37,16 +39,21 @@ def run_task(config: DictConfig, journal_folder: Path, at_once: int) -> None:
     journal.write(notes=[f"{job.dataset.name}: {note}" for note in notes])
     steps = sum(len(g.runs) + (len(job.settings.select) if g.criterion else 0) for g in groups)
     store = Store(Path(job.settings.out).expanduser())
-    for result in execute(job, loaded, groups, store, warm_worker(job.settings.threads), at_once):
+    for result in execute(job, loaded, groups, store, _warm_worker(job.settings.threads), at_once):
         journal.write(run_id=result.record.run_id, fitted=result.fitted, progress=1 / steps)
     damage = [f"{store.root / name} ({reason})" for name, reason in store.damaged.items()]
     journal.write(notes=[f"Warning: passed over the damaged file {item}." for item in damage])
 
 
-@functools.cache
-def warm_worker(threads: int) -> Worker:
-    """The worker that this process's jobs share, so that libraries are imported once."""
-    worker = Worker(threads)
-    # Unlike atexit, this also runs when a launcher's own worker process ends.
-    Finalize(None, worker.close, exitpriority=100)
-    return worker
+def close_workers() -> None:
+    """Stop the workers of the jobs that ran in this process."""
+    while _workers:
+        _workers.popitem()[1].close()
+
+
+def _warm_worker(threads: int) -> Worker:
+    if threads not in _workers:
+        _workers[threads] = Worker(threads)
+        # Unlike atexit, this also runs when a launcher's own worker process ends.
+        Finalize(None, close_workers, exitpriority=100)
+    return _workers[threads]

@@ -128,7 +128,7 @@ def _board(comparisons: Sequence[Comparison]) -> Board:
     }
     names = sorted(roles)
     competes = np.array([roles[name] == "method" for name in names])
-    by_name = grouped(comparisons, lambda comparison: comparison.study.source.info.name)
+    by_name = grouped(comparisons, lambda comparison: comparison.study.source.info.title)
     blocks = {dataset: _costs(found, names) for dataset, found in by_name.items()}
     ranked = {dataset: np.where(competes[:, None], c, np.nan) for dataset, c in blocks.items()}
     rates = {dataset: mean_present(losses(costs)) for dataset, costs in ranked.items()}

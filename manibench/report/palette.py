@@ -6,11 +6,12 @@ from itertools import cycle
 
 from manibench.report.studies import Study
 
-# Okabe and Ito's colours without their yellow, which is lost on white, then darker ones of Paul
-# Tol's. No set this large is distinct for every eye, so markers differ too.
+# Okabe and Ito's colours without their yellow, which is lost on white, then others, some of them
+# Paul Tol's. No set this large is distinct for every eye, so markers differ too.
 _COLOURS = (
     *("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"),
     *("#332288", "#882255", "#999933", "#117733", "#aa4499", "#663300", "#44aa99"),
+    *("#000000", "#ee6677", "#225555", "#9988dd", "#99bb55", "#bb0011", "#ddaa88"),
 )
 _MARKERS = "os^DvPX<>*pd"
 _GREYS = ("#8a8f98", "#555a63", "#b0b5bd")

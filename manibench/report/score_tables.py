@@ -19,13 +19,15 @@ from manibench.report.text import (
 )
 
 _MOST_ACROSS = 7
+_MOST_IN_ONE_ROW = 3
 
 
 def score_table(comparison: Comparison) -> Table:
     """A row for each dimension. With many methods and fewer dimensions, a row for each method."""
     footnotes = Footnotes()
     entries = {name: _entries(comparison, name, footnotes) for name in comparison.entrants}
-    upright = len(entries) <= max(_MOST_ACROSS, len(comparison.rows))
+    dims = len(comparison.rows)
+    upright = len(entries) <= (max(_MOST_ACROSS, dims) if dims > 1 else _MOST_IN_ONE_ROW)
     columns, rows = (_by_dimension if upright else _by_entrant)(comparison, entries)
     study, metric = comparison.study, comparison.metric
     caption = f"{metric.label} on {study.source.title}, {study.rule.title}; {metric.direction}."

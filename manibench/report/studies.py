@@ -92,7 +92,7 @@ def _without_spent_grids(runs: Sequence[Record]) -> list[Record]:
 
 def _sources(runs: Sequence[Record]) -> list[Source]:
     sources = []
-    for name, named in grouped(runs, lambda run: run.dataset.name).items():
+    for name, named in grouped(runs, lambda run: run.dataset.title).items():
         settings = grouped(named, lambda run: params_text(dict(sorted(run.dataset.params.items()))))
         keys = differing([group[0].dataset.params for group in settings.values()])
         for group in settings.values():

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from manibench.data import RANKING_DEPTH, FloatArray, IntArray
-from manibench.errors import InputError
+from manibench.errors import InputError, unknown
 from manibench.numerics.sharing import Savings, sharing
 from manibench.run.code import Code, accepted, resolve
 from manibench.run.stages import GB, Limits, release_free_memory, stage
@@ -141,8 +141,11 @@ def _prepare(recipe: Recipe, X: FloatArray) -> Any:
 def _build(recipe: Recipe, extra: dict[str, Any]) -> Any:
     factory = resolve(recipe.estimator)
     given = accepted(factory, n_components=recipe.dim, random_state=recipe.seed)
-    if any(p.kind is p.VAR_KEYWORD for p in inspect.signature(factory).parameters.values()):
+    known = inspect.signature(factory).parameters
+    if any(p.kind is p.VAR_KEYWORD for p in known.values()):
         given["n_components"] = recipe.dim
+    elif misspelt := sorted(recipe.params.keys() - known.keys()):
+        raise unknown("parameter", misspelt[0], known)
     if recipe.n_clusters is not None:
         given |= accepted(factory, n_clusters=recipe.n_clusters)
     with stage("set-up", Limits(recipe.limits.seconds, recipe.limits.relaxed().memory)):

@@ -53,6 +53,9 @@ def describe_data(job: Job, loaded: Loaded, dim: int) -> DataInfo:
         n_features=loaded.data.X.shape[1],
         kind=dataset.kind,
         citation=dataset.citation,
+        file=", ".join(
+            scrub(str(p)) for key in dataset.paths if (p := job.dataset_params.get(key))
+        ),
         notes=scrub(list(loaded.data.notes)),
         # A paper's figures are for the data as it comes by default.
         published=[]

@@ -47,7 +47,7 @@ def neighbors_caveat(atlas: FittedAtlas) -> str:
     if charts <= max(1, n // POINTS_PER_CHART):
         return ""
     return (
-        f"{charts} charts for {n} points is more than n/{POINTS_PER_CHART}. Charts that small "
+        f"It comes from more than n/{POINTS_PER_CHART} charts for {n} points. Charts that small "
         "reproduce their points, so the score is near that of no reduction."
     )
 

@@ -95,3 +95,9 @@ def test_a_users_own_preset_is_swept_once(lab):
     )
     lab.run("--config-dir", "my presets", "+experiment=mine")
     assert len(lab.scores()) == len(list(lab.cwd.glob("reports/local/logs/*/*/.hydra"))) == 2
+
+
+def test_showing_a_sweeps_config_runs_nothing(lab):
+    done = lab.run("-m", "method=columns,lle", "grid.lle.n_neighbors=[5]", "--cfg", "job")
+    assert "_plugin_: columns" in done.stdout
+    assert not list(lab.cwd.iterdir())

@@ -58,3 +58,10 @@ def test_a_holdout_metric_refits_once_for_each_split(notebook, blobs):
 def test_bad_input_is_named(arguments, message):
     with pytest.raises(manibench.InputError, match=message):
         manibench.compare(**({"X": X, "methods": ["pca"]} | arguments))
+
+
+def test_a_misspelt_parameter_of_a_class_gets_the_nearest_name(notebook):
+    from zoo_methods import Columns
+
+    table = manibench.compare(X, methods=[Columns], grid={"Columns": {"strech": 2}})
+    assert table.message.item() == "Unknown parameter 'strech'. Did you mean 'stretch'?"

@@ -102,7 +102,10 @@ def test_an_edited_file_with_an_awkward_name_is_run_afresh(lab):
         np.save(path, data)
         lab.run("-m", "method=columns", "dataset=file", f"dataset.path={path}", "metrics=spread")
         assert list(lab.scores().values()) == pytest.approx([data[:, :2].std()])
-    assert str(lab.cwd) not in (lab.cwd / "reports/local/results.csv").read_text()
+    for name in ("results.csv", "index.html"):
+        text = (lab.cwd / "reports/local" / name).read_text("utf-8")
+        assert path.name in text
+        assert str(lab.cwd) not in text
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")

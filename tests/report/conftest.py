@@ -27,7 +27,9 @@ def run():
     def make(method, error=None, data="a", dim=2, seed=0, params=None, **fields):
         about_data = {"params": fields.pop("data_params", {}), "checksum": digest(data)}
         about_data |= {
-            k: fields.pop(k) for k in ("checksum", "kind", "published", "notes") if k in fields
+            k: fields.pop(k)
+            for k in ("checksum", "kind", "published", "notes", "file")
+            if k in fields
         }
         about_method = {k: fields.pop(k) for k in ("role", "tunable", "note") if k in fields}
         metrics = fields.pop("metrics", {})

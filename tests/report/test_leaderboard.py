@@ -138,6 +138,16 @@ def test_dimensions_seeds_and_noise_levels_are_not_blocks(run, boards):
     assert boards(records)[0].friedman is None
 
 
+def test_each_of_a_users_files_is_a_block(run, boards):
+    records = [
+        run(m, e, "file", data_params={"path": name}, file=name)
+        for m, e in [("x", 1), ("y", 2)]
+        for name in ("a.csv", "b.csv", "c.csv", "d.csv")
+    ]
+    [board] = boards(records)
+    assert (board.friedman.blocks, board.datasets[0]) == (4, "a.csv")
+
+
 def test_friedman_uses_the_complete_design_and_joins_neighbours(run, boards):
     records = [
         run(m, e, f"d{d}", dim) for e, m in enumerate("wxyz") for d in range(8) for dim in (2, 3)

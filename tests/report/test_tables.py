@@ -104,7 +104,7 @@ def test_no_csv_cell_is_a_formula(awkward_report):
 
 def test_a_wide_latex_table_is_cut_between_methods_and_keeps_the_dimension(run, comparisons):
     facts = {f"a_long_diagnostic_{i}": Measurement(i) for i in range(2)}
-    records = [run(method, 10, dim=17, metrics=facts) for method in "wxyz"]
+    records = [run(m, 10, dim=dim, metrics=facts) for m in "wxyz" for dim in (17, 18)]
     floats = as_latex(score_table(comparisons(records)[0])).split(r"\begin{table}")[1:]
     assert [[m for m in "wxyz" if f"{{c}}{{{m}}}" in part] for part in floats] == [
         list("wx"),

@@ -88,16 +88,19 @@ def _conclude(journal: Journal, store: Store) -> int:
         if not journal.errors:
             raise InputError("This command selects no run.")
         return 1
-    # These bring in pandas, which help and mistyped commands should not wait for.
+    # Help and mistyped commands should not wait for these.
     from manibench.cli.reporting import report_on
     from manibench.report.terminal import print_table
 
-    print_table(records, Console())
     fits = [r for r in records if r.selection in ("fixed", "grid")]
     fresh = sum(journal.fitted[record.run_id] for record in fits)
-    say(f"Runs: {fresh} new, {len(fits) - fresh} from the store.")
     troubled = [r for r in fits if r.status != "skipped" and r.message]
-    for record in troubled[:5]:
-        say(f"Log of {record.method.name}, dim={record.dim}: {store.log_path(record.run_id)}")
-    report_on([store.root], store.root)
+    try:
+        print_table(records, Console())
+        say(f"Runs: {fresh} new, {len(fits) - fresh} from the store.")
+        for record in troubled[:5]:
+            say(f"Log of {record.method.name}, dim={record.dim}: {store.log_path(record.run_id)}")
+    finally:
+        # A reader that stops early, such as `head`, must not cost the report.
+        report_on([store.root], store.root)
     return int(bool(troubled or journal.errors))

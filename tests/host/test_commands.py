@@ -101,3 +101,10 @@ def test_showing_a_sweeps_config_runs_nothing(lab):
     done = lab.run("-m", "method=columns,lle", "grid.lle.n_neighbors=[5]", "--cfg", "job")
     assert "_plugin_: columns" in done.stdout
     assert not list(lab.cwd.iterdir())
+
+
+def test_the_report_is_built_when_nobody_reads_the_table(lab):
+    with lab.start("method=columns", "dataset=blobs", "metrics=spread") as process:
+        process.stdout.close()
+        assert "Traceback" not in process.stderr.read()
+    assert len(lab.scores()) == 1

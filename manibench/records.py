@@ -86,7 +86,7 @@ class Record:
         run_id: `<slot>-<key>-<selection>`. The slot digests what was asked for, and the key also
             the data's content and the code.
         finished: UTC time in ISO 8601. Of runs with one slot and selection, the latest counts.
-        left_out: Metrics that did not apply, each with its `version`.
+        left_out: Metrics that did not apply, each with its `version`, or that failed, with none.
         grid: For `validation` and `oracle`, the values chosen from. It has `dim` if that was too.
         details: What the estimator reports that is not a number, such as the solver that it used.
         caveat: The estimator's reason not to rank scores from its own neighbour ranking.

@@ -9,14 +9,17 @@ from manibench.cli.journal import JobJournal
 from manibench.cli.options import job_from
 from manibench.errors import InputError
 from manibench.registry import installed
+from manibench.run.fingerprint import digest
 from manibench.run.job import execute
-from manibench.run.loading import load
-from manibench.run.plan import plan, suits
+from manibench.run.loading import Loaded, load
+from manibench.run.plan import Job, plan, suits
 from manibench.run.worker import Worker
 from manibench.store import Store
 
 # This process's jobs share them, by number of threads, so that libraries are imported once.
 _workers: dict[int, Worker] = {}
+# A download that has timed out is not waited for again by each method.
+_unloadable: dict[str, str] = {}
 
 
 def run_task(config: DictConfig, journal_folder: Path, at_once: int) -> None:
@@ -25,7 +28,7 @@ def run_task(config: DictConfig, journal_folder: Path, at_once: int) -> None:
     try:
         job = job_from(config, installed())
         journal.write(doing=f"{job.method.name} on {job.dataset.name}")
-        loaded = load(job.dataset, job.dataset_params, job.settings.seed)
+        loaded = _load(job)
         groups = plan(job, loaded.data)
     except InputError as error:
         journal.write(errors=[str(error)], progress=1)
@@ -49,6 +52,16 @@ def close_workers() -> None:
     """Stop the workers of the jobs that ran in this process."""
     while _workers:
         _workers.popitem()[1].close()
+
+
+def _load(job: Job) -> Loaded:
+    request = digest(job.dataset.name, job.dataset_params, job.settings.seed)
+    if request not in _unloadable:
+        try:
+            return load(job.dataset, job.dataset_params, job.settings.seed)
+        except InputError as error:
+            _unloadable[request] = str(error)
+    raise InputError(_unloadable[request])
 
 
 def _warm_worker(threads: int) -> Worker:

@@ -104,6 +104,8 @@ class Runner:
             left_out.pop(name, None)
             if isinstance(outcome, Failure):
                 problems.append(f"The metric {name} failed. {scrub(outcome.message)}")
+                # No version matches this one, so it is tried again.
+                left_out[name] = ""
             elif outcome is not None:
                 metrics[name] = measurement(metric, outcome, versions[name])
                 fields = vars(outcome).items()

@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 import traceback
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
 import psutil
 
 from manibench.errors import Inapplicable, InputError
@@ -49,14 +51,13 @@ class Stage:
 
 @dataclass
 class Failure(Exception):
-    """A task that gave no result, and the stage that it had reached."""
+    """A task that gave no result."""
 
     status: Status
     message: str
-    stage: str = ""
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Failure, (self.status, self.message, self.stage)
+        return Failure, (self.status, self.message)
 
 
 _supervisor: list[Connection] = []
@@ -71,11 +72,14 @@ def connect(supervisor: Connection) -> None:
     _redirect(Path(os.devnull))
 
 
-def perform(log: Path, task: Callable[..., T], *arguments: Any) -> T:
-    """Run a task with its output in `log`. Whatever it raises becomes a `Failure`."""
+def perform(folder: Path, log: Path, task: Callable[..., T], *arguments: Any) -> T:
+    """Run a task in `folder`, with its output in `log`. Whatever it raises becomes a `Failure`."""
+    os.chdir(folder)
     _redirect(log)
     try:
-        return task(*arguments)
+        # A task that turns warnings into errors must not make the next one fail.
+        with warnings.catch_warnings(), np.errstate():
+            return task(*arguments)
     except BaseException as error:
         raise explain(error) from None
     finally:

@@ -66,13 +66,13 @@ class _Watch:
 
     def enforce(self, growth: int) -> None:
         """Raise a `Failure` if the stage has passed a limit."""
-        name, limits = self.stage.name, self.stage.limits
+        limits = self.stage.limits
         if growth > limits.memory:
             reason = f"Stopped at the memory cap of {limits.memory / GB:.3g} GB. Raise memory_gb."
-            raise Failure("failed", reason, name)
+            raise Failure("failed", reason)
         if time.monotonic() - self.began > limits.seconds + _TRACEBACK_SECONDS:
             reason = f"Stopped at the time limit of {limits.seconds:g} s. Raise timeout."
-            raise Failure("timeout", reason, name)
+            raise Failure("timeout", reason)
 
 
 class Worker:
@@ -89,12 +89,11 @@ class Worker:
 
     def call(self, log: Path, task: Callable[..., T], *arguments: Any) -> T:
         """Return `task(*arguments)`, or raise a `Failure`. What it prints is added to `log`."""
-        pool = self._pool = self._pool or self._start()
         self.peaks = {}
         log.parent.mkdir(parents=True, exist_ok=True)
         try:
-            future: Future[T] = pool.executor.submit(stages.perform, log, task, *arguments)
-            return self._supervise(pool, future)
+            result: T = self._supervise(*self._submit(Path.cwd(), log, task, *arguments))
+            return result
         except BaseException as error:
             # Whatever went wrong may have left the process in a state that harms the next run.
             if not (isinstance(error, Failure) and error.status == "skipped"):
@@ -108,6 +107,15 @@ class Worker:
             pool.guard.stop_all()
             pool.executor.shutdown(kill_workers=True)
             pool.guard.dismiss()
+
+    def _submit(self, *arguments: Any) -> tuple[_Pool, Future[Any]]:
+        if pool := self._pool:
+            # The process may have died while idle, which is no fault of this task.
+            with contextlib.suppress(loky.BrokenProcessPool):
+                return pool, pool.executor.submit(stages.perform, *arguments)
+            self.close()
+        pool = self._pool = self._start()
+        return pool, pool.executor.submit(stages.perform, *arguments)
 
     def _start(self) -> _Pool:
         guard = Guard()
@@ -138,13 +146,14 @@ class Worker:
                 continue
             self.peaks[watch.stage.name] = max(growth, self.peaks.get(watch.stage.name, 0))
             watch.enforce(growth)
-        reached = watch.stage.name if watch else ""
         try:
             result = future.result()
         except loky.BrokenProcessPool as error:
-            raise Failure("failed", _cause_of_death(str(error)), reached) from None
-        except Failure as failure:
-            raise Failure(failure.status, failure.message, reached) from None
+            raise Failure("failed", _cause_of_death(str(error))) from None
+        except Failure:
+            raise
+        except Exception as error:
+            raise Failure("failed", f"It broke its worker. {error!r}") from None
         if watch and _has_children(watch.stage.pid):
             self.close()
         return result

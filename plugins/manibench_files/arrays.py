@@ -45,7 +45,7 @@ def read_mat(path: Path, options: Options) -> Table:
     from scipy.io import loadmat
 
     try:
-        variables = loadmat(path, squeeze_me=True)
+        variables = loadmat(path, squeeze_me=True, spmatrix=False)
     except NotImplementedError as error:
         raise InputError("It is in MATLAB's format 7.3. Save it again with -v7.") from error
     names = [name for name in variables if not name.startswith("__")]

@@ -81,9 +81,10 @@ def test_published_settings_are_scored_on_their_own_metrics(lab):
 
 
 def test_a_data_set_that_fails_to_load_costs_only_its_own_runs(lab):
-    arguments = ["method=columns", "dataset=swiss_roll", "dataset.n_samples=-5,50"]
-    assert "n_samples" in lab.run("-m", *arguments, "metrics=spread", status=1).stderr
-    assert len(lab.scores()) == 1
+    done = lab.run("method=columns,projection", "dataset=offline,blobs", "metrics=spread", status=1)
+    assert done.stderr.count("offline could not be loaded. TimeoutError: no answer") == 1
+    assert (lab.cwd / "downloads.log").read_text().split() == ["tried"]
+    assert len(lab.scores()) == 2
 
 
 def test_a_users_own_preset_is_swept_once(lab):

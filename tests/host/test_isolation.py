@@ -1,6 +1,9 @@
 """A method that goes wrong costs only its own run."""
 
+import os
 import re
+import time
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +13,7 @@ import pytest
 import manibench
 from manibench.errors import InputError
 from manibench.run.fitting import checked_embedding
+from manibench.run.worker import Worker
 
 pytestmark = pytest.mark.xdist_group("isolation")
 
@@ -26,13 +30,14 @@ FAILURES = {
     "misshapen": ("failed", "shape (119, 2), where shape (120, 2)"),
     "collapsed": ("failed", "collapsed"),
     "absent": ("failed", "has no attribute 'Absent'"),
+    "vandal": ("failed", "broke its worker"),
     "declines": ("skipped", "k is too small for d"),
 }
 
 
 @pytest.fixture(scope="module")
 def rows(shared_lab):
-    methods = ",".join(["heavy", *FAILURES, "columns", "threads"])
+    methods = ",".join(["heavy", *FAILURES, "meddles", "sloppy", "columns", "threads"])
     options = ["dataset=blobs", "metrics=spread", "timeout=2", "memory_gb=0.3"]
     printed = shared_lab.run("-m", f"method={methods}", *options, status=1).stdout
     assert all(name in printed for name in FAILURES)
@@ -50,7 +55,7 @@ def test_a_failure_gets_one_row_with_its_reason(rows, method):
 
 def test_the_other_runs_finish_on_unchanged_data(rows):
     scores = rows[rows.metric == "spread"].value
-    assert set(scores.index) == {"heavy", "columns", "threads"}
+    assert set(scores.index) == {"heavy", "meddles", "sloppy", "columns", "threads"}
     assert scores.nunique() == 1
 
 
@@ -85,6 +90,15 @@ def test_a_metric_that_crashes_costs_only_its_own_score(blobs):
     table = manibench.compare(blobs.X, methods=["columns"], metrics=["crashing", "spread"])
     assert set(table.metric) == {"spread", "fit_seconds", "peak_mb"}
     assert "The metric crashing failed. Its process exited with status 9." in set(table.message)
+
+
+def test_a_worker_killed_while_idle_is_replaced(tmp_path, lab):
+    with closing(Worker(threads=1)) as worker:
+        first = worker.call(tmp_path / "log", os.getpid)
+        psutil.Process(first).kill()
+        lab.wait_for(lambda: not psutil.pid_exists(first))
+        time.sleep(0.5)
+        assert worker.call(tmp_path / "log", os.getpid) != first
 
 
 def test_compare_leaves_no_worker(blobs):

@@ -70,6 +70,8 @@ def test_an_edited_metric_is_measured_again_without_a_refit(notebook, blobs):
     source = notebook.site / "zoo_metrics.py"
     source.write_text(source.read_text().replace(".std()", ".max()"))
     assert compare(blobs)["spread"] == blobs.X[:, :2].max()
+    source.write_text(source.read_text().replace(".max()", ".broken()"))
+    assert "spread" not in compare(blobs)
     assert len(notebook.fits()) == 1
 
 

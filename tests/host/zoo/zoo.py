@@ -15,8 +15,16 @@ BROKEN = {
     "misshapen": "Misshapen",
     "collapsed": "Collapsed",
     "absent": "Absent",
+    "vandal": "Vandal",
 }
-SOUND = {"declines": "Declines", "slow": "Slow", "heavy": "Heavy", "threads": "Threads"}
+SOUND = {
+    "meddles": "Meddles",
+    "sloppy": "Sloppy",
+    "declines": "Declines",
+    "slow": "Slow",
+    "heavy": "Heavy",
+    "threads": "Threads",
+}
 
 
 @manibench.hookimpl
@@ -51,6 +59,7 @@ def manibench_datasets():
     ]
     return [
         manibench.Dataset("blobs", "zoo_methods:blobs", {"labelled": True}, published=figures),
+        manibench.Dataset("offline", "zoo_methods:offline"),
     ]
 
 

@@ -3,6 +3,7 @@ import re
 import subprocess
 import sys
 import time
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,12 @@ def blobs(labelled, seed):
     X[:, 2:4] += 3 * labels[:, None]
     X[:, 4:] *= 5
     return manibench.Data(X, labels=labels if labelled else None)
+
+
+def offline():
+    with Path("downloads.log").open("a") as log:
+        print("tried", file=log)
+    raise TimeoutError("no answer")
 
 
 class Columns:
@@ -90,6 +97,23 @@ class Heavy(Columns):
 class Threads(Columns):
     def misbehave(self, X):
         self.diagnostics_ = {"threads": max(pool["num_threads"] for pool in threadpool_info())}
+
+
+class Meddles(Columns):
+    def misbehave(self, X):
+        os.chdir("..")
+        np.seterr(all="raise")
+        warnings.simplefilter("error")
+
+
+class Sloppy(Columns):
+    def misbehave(self, X):
+        np.log(0)
+
+
+class Vandal(Columns):
+    def misbehave(self, X):
+        sys.stdout.close()
 
 
 class Declines(Columns):

@@ -24,7 +24,7 @@ class Lab:
         self.cwd.mkdir()
         shutil.copytree(Path(__file__).with_name("zoo"), self.site)
         self.install("zoo", "zoo")
-        self.env = os.environ | {"PYTHONPATH": str(self.site), "PYTHONDONTWRITEBYTECODE": "1"}
+        self.env = os.environ | {"PYTHONPATH": str(self.site)}
 
     def install(self, package, module, version="1.0"):
         info = self.site / f"{package}.dist-info"
@@ -88,6 +88,7 @@ def notebook(lab, monkeypatch):
     """The lab, for calls in this process."""
     monkeypatch.chdir(lab.cwd)
     monkeypatch.syspath_prepend(lab.site)
+    # Python takes two edits of one length within a second for the same file.
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
     registry.installed.cache_clear()
     assert "zoo" in entry_points(group="manibench").names

@@ -49,9 +49,8 @@ def check(name: str, **params: Any) -> None:
 def verdicts(name: str, params: dict[str, Any]) -> Iterator[Verdict]:
     """Run each check on whatever bears this name."""
     registry = installed()
-    names = [*registry.methods.specs, *registry.datasets.specs, *registry.metrics.specs]
-    if name not in names:
-        raise unknown("plugin", name, names)
+    if name not in registry.names:
+        raise unknown("plugin", name, registry.names)
     with _isolation() as call, _isolation() as call_elsewhere:
         checks: Checks = {}
         if method := registry.methods.specs.get(name):

@@ -48,6 +48,16 @@ class Registry:
     metrics: Catalogue[Metric] = field(default_factory=lambda: Catalogue("metric"))
     problems: list[str] = field(default_factory=list)
 
+    @property
+    def groups(self) -> dict[str, Catalogue[Any]]:
+        """The catalogues that a command chooses from, by the name of their option."""
+        return {"method": self.methods, "dataset": self.datasets}
+
+    @property
+    def names(self) -> list[str]:
+        """The names in use, of every kind."""
+        return [*self.methods.specs, *self.datasets.specs, *self.metrics.specs]
+
 
 @functools.cache
 def installed() -> Registry:

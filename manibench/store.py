@@ -86,6 +86,13 @@ class Store:
         (self.root / "runs").mkdir(parents=True, exist_ok=True)
         return FileLock(self.root / "runs" / ".lock")
 
+    def damage_warnings(self) -> list[str]:
+        """What to tell the user of `damaged`."""
+        return [
+            f"Warning: passed over the damaged file {self.root / name} ({reason})."
+            for name, reason in self.damaged.items()
+        ]
+
     def _preview_path(self, checksum: str) -> Path:
         return self.root / "data" / f"{checksum[:16]}.zip"
 

@@ -17,7 +17,7 @@ _NODES: dict[type, Any] = {bool: BooleanNode, int: IntegerNode, float: FloatNode
 
 def register(registry: Registry) -> None:
     """Offer every method and data set as a choice of its config group."""
-    for group, catalogue in (("method", registry.methods), ("dataset", registry.datasets)):
+    for group, catalogue in registry.groups.items():
         for name, spec in catalogue.specs.items():
             ConfigStore.instance().store(name, node(spec), group)
 

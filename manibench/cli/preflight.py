@@ -49,7 +49,7 @@ def preflight(arguments: Sequence[str], registry: Registry) -> Sweep:
     assert isinstance(preset, dict)
     overrides = read_overrides((f"{k!s}={v}" for k, v in preset.items()), registry) | given
     overrides = {key: o for key, o in overrides.items() if key not in hydra_own}
-    for group, catalogue in (("method", registry.methods), ("dataset", registry.datasets)):
+    for group, catalogue in registry.groups.items():
         if group not in base:
             with open_dict(base):
                 base[group] = {NAME: base.hydra.runtime.choices[group]}
@@ -127,18 +127,15 @@ def _checked(
 ) -> Override:
     root, _, rest = override.key.partition(".")
     if root not in base or root == "hydra":
-        raise unknown(
-            "option", root, ["method", "dataset", "experiment", *Settings.__annotations__]
-        )
+        raise unknown("option", root, [*registry.groups, "experiment", *Settings.__annotations__])
     if not override.values:
         raise InputError(f"{override.prefix}{override.key} selects nothing. Give it a value.")
     if not rest:
         return replace(override, prefix="")
-    if root in ("method", "dataset"):
-        catalogue = registry.methods if root == "method" else registry.datasets
+    if root in registry.groups:
         names = overrides[root].values if root in overrides else [base[root][NAME]]
         for name in () if override.prefix else names:
-            _check_shared(catalogue, name, names, rest)
+            _check_shared(registry.groups[root], name, names, rest)
     return replace(override, prefix="++")
 
 
@@ -157,18 +154,17 @@ def _check_shared(catalogue: Catalogue[Any], name: str, names: list[str], parame
 
 def _jobs(base: DictConfig, overrides: dict[str, Override], registry: Registry) -> Iterator[Job]:
     """Compose each job as Hydra will, in a hundredth of the time."""
-    keys = sorted(overrides, key=lambda key: key not in ("method", "dataset"))
+    keys = sorted(overrides, key=lambda key: key not in registry.groups)
     options = OmegaConf.masked_copy(base, [str(key) for key in base if key != "hydra"])
     OmegaConf.set_struct(options, False)
     for values in itertools.product(*(overrides[key].values for key in keys)):
         config = copy.deepcopy(options)
         try:
             for key, value in zip(keys, values, strict=True):
-                if key not in ("method", "dataset"):
+                if key not in registry.groups:
                     OmegaConf.update(config, key, value, force_add=True)
                 elif value != config[key][NAME]:
-                    catalogue = registry.methods if key == "method" else registry.datasets
-                    config[key] = node(catalogue[value])
+                    config[key] = node(registry.groups[key][value])
             yield job_from(config, registry)
         except OmegaConfBaseException as error:
             raise InputError(f"{error.full_key}: {str(error).splitlines()[0]}") from None

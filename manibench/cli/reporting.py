@@ -17,6 +17,6 @@ def report_on(folders: Sequence[Path], out: Path) -> None:
     stores = [Store(folder) for folder in folders]
     build_report(stores, out)
     for store in stores:
-        for name, reason in store.damaged.items():
-            say(f"Warning: passed over the damaged file {store.root / name} ({reason}).")
+        for warning in store.damage_warnings():
+            say(warning)
     say(f"Report: {out / 'index.html'}")

@@ -21,12 +21,11 @@ def write_plugin(name: str, kind: str, parent: Path) -> Path:
     """Write a package into the new folder `parent/name`."""
     if not re.fullmatch(r"[A-Za-z]([\w-]*[^\W_])?", name, re.ASCII) or literal(name) != name:
         raise InputError(f"{name!r} cannot name a plugin. Use a word such as my_method.")
-    registry, folder = installed(), parent / name
+    folder = parent / name
     module = f"manibench_{name.lower().replace('-', '_')}"
     if folder.exists() or folder.is_symlink():
         raise InputError(f"{folder} already exists. Nothing was written.")
-    taken = {*registry.methods.specs, *registry.datasets.specs, *registry.metrics.specs}
-    if name in taken or find_spec(module):
+    if name in installed().names or find_spec(module):
         raise InputError(f"An installed plugin already uses the name {name!r}. Choose another.")
     fields = {
         "name": name,

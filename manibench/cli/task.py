@@ -44,8 +44,7 @@ def run_task(config: DictConfig, journal_folder: Path, at_once: int) -> None:
     store = Store(Path(job.settings.out).expanduser())
     for result in execute(job, loaded, groups, store, _warm_worker(job.settings.threads), at_once):
         journal.write(run_id=result.record.run_id, fitted=result.fitted, progress=1 / steps)
-    damage = [f"{store.root / name} ({reason})" for name, reason in store.damaged.items()]
-    journal.write(notes=[f"Warning: passed over the damaged file {item}." for item in damage])
+    journal.write(notes=store.damage_warnings())
 
 
 def close_workers() -> None:

@@ -40,7 +40,7 @@ class Graph:
     def components(self) -> list[IntArray]:
         """The indices of each connected component."""
         _, labels = connected_components(self.matrix(self.weights), directed=False)
-        return np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])
+        return group_by_label(labels)
 
     def restrict(self, component: IntArray) -> "Graph":
         """The graph of one component. Cut links that leave it point at its first member."""
@@ -52,6 +52,11 @@ class Graph:
             self.distances[component],
             self.weights[component],
         )
+
+
+def group_by_label(labels: IntArray) -> list[IntArray]:
+    """The indices that have each label from 0 to the greatest, sorted."""
+    return np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])
 
 
 def distinct_rows(X: FloatArray) -> tuple[FloatArray, IntArray]:

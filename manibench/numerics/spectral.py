@@ -59,6 +59,15 @@ def top_eigenvectors(operator: Operator, n: int, count: int) -> tuple[FloatArray
     return values[::-1], vectors[:, ::-1]
 
 
+def factorise(matrix: csr_array) -> Operator:
+    """The solver of a sparse positive definite system."""
+    # A definite matrix needs no pivoting, which would spoil the symmetric ordering.
+    factors = splu(
+        matrix.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True}
+    )
+    return lambda x: factors.solve(x)
+
+
 def _lowest(
     matrix: csr_array, count: int, trivial: FloatArray, reverse: Callable[[csr_array], Operator]
 ) -> FloatArray:
@@ -86,11 +95,7 @@ def _inverse(matrix: csr_array) -> Operator:
     if _fills_in(matrix):
         upper = cholesky(shifted.toarray().T, overwrite_a=True, check_finite=False)
         return lambda x: dtrsv(upper, dtrsv(upper, x, trans=1))
-    # A definite matrix needs no pivoting, which would spoil the symmetric ordering.
-    factors = splu(
-        shifted.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True}
-    )
-    return lambda x: factors.solve(x)
+    return factorise(shifted)
 
 
 def _fills_in(matrix: csr_array) -> bool:

@@ -56,6 +56,11 @@ class Comparison:
         order = sorted(found, key=lambda name: (_ROLES.index(found[name][0].run.method.role), name))
         return {name: found[name] for name in order}
 
+    @property
+    def scored_rows(self) -> list[Row]:
+        """The rows in which some entrant has a score."""
+        return [row for row in self.rows if any(r.finished for r in row.results.values())]
+
     def published(self, row: Row, entrant: str) -> Published | None:
         """The figure that a paper gives for this entrant's method at this row's dimension."""
         run = self.entrants[entrant][0].run

@@ -50,18 +50,20 @@ def fingerprint(package: str, *modules: str) -> Fingerprint:
     pending, seen = list(modules), set()
     while pending:
         name = pending.pop()
-        if name in seen or (top := name.partition(".")[0]) in sys.stdlib_module_names:
+        top = name.partition(".")[0]
+        # A plugin may name its own modules in strings, so all of its package counts, once.
+        unit = name if top == PROJECT else top
+        if unit in seen or top in sys.stdlib_module_names:
             continue
-        seen.add(name)
+        seen.add(unit)
         if (root := locate(top)) is None:
             continue
         owners = set(_distributions().get(top, ()))
         if owners and not owners & {package, PROJECT} and _is_installed(root):
             libraries |= owners
             continue
-        # A plugin may name its own modules in strings, so all of its package counts.
         whole = top != PROJECT and root.submodule_search_locations
-        for module, path in _package_files(root) if whole else _module_file(name):
+        for module, path in _package_files(root) if whole else _module_file(unit):
             if module not in sources:
                 sources[module], imports = _read(module, path)
                 pending.extend(imports)

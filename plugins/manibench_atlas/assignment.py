@@ -63,11 +63,6 @@ def link_points(graph: csr_array) -> Links:
     return Links(starts, held, np.searchsorted(held[link], np.arange(n + 1)), holder, link)
 
 
-def group_by_label(labels: IntArray) -> list[IntArray]:
-    """The indices that have each label from 0 to the greatest, sorted."""
-    return np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])
-
-
 def energy(links: Links, state: Assignment, weights: Weights) -> float:
     total = state.shares.sum() + weights.chart_cost * np.count_nonzero(state.sizes)
     if weights.smoothness:

@@ -5,9 +5,8 @@ from sklearn.cluster import KMeans
 
 from manibench.data import FloatArray
 from manibench.errors import Inapplicable
-from manibench.numerics.graph import distinct_rows
+from manibench.numerics.graph import distinct_rows, group_by_label
 from manibench.numerics.settings import whole
-from manibench_atlas.assignment import group_by_label
 from manibench_atlas.charts import fit_chart, residuals
 from manibench_atlas.defaults import choose
 from manibench_atlas.estimator import Atlas

@@ -5,8 +5,8 @@ from scipy.sparse import csr_array
 
 from manibench.data import FloatArray, IntArray
 from manibench.errors import unknown
+from manibench.numerics.graph import group_by_label
 from manibench.numerics.neighbors import nearest_neighbors
-from manibench_atlas.assignment import group_by_label
 from manibench_atlas.charts import Chart, coordinates
 from manibench_atlas.fitting import FittedAtlas
 

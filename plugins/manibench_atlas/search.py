@@ -4,13 +4,13 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from manibench.data import FloatArray, IntArray
+from manibench.numerics.graph import group_by_label
 from manibench_atlas.assignment import (
     Assignment,
     Links,
     Weights,
     charge,
     energy,
-    group_by_label,
     held_by,
 )
 from manibench_atlas.charts import Chart, fit_chart, residuals

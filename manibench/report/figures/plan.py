@@ -21,7 +21,7 @@ def charts(comparison: Comparison, looks: Mapping[str, Look]) -> Iterator[Plot]:
     study, metric = comparison.study, comparison.metric
     title = study.source.title + study.rule.suffix
     y_label = f"{metric.label}, {metric.direction}"
-    rows = [row for row in comparison.rows if any(r.finished for r in row.results.values())]
+    rows = comparison.scored_rows
     if len(rows) > 1:
         yield Plot(
             f"{file_stem(comparison)}-dimension",

@@ -39,8 +39,7 @@ def galleries(
     comparison: Comparison, stores: Sequence[Store], looks: Mapping[str, Look]
 ) -> Iterator[Plot]:
     """The embeddings at d = 2 and at d = 3, or else at the dimension nearest to those."""
-    rows = [row for row in comparison.rows if any(r.finished for r in row.results.values())]
-    rows.sort(key=lambda row: (row.dim == 1, row.dim or 0))
+    rows = sorted(comparison.scored_rows, key=lambda row: (row.dim == 1, row.dim or 0))
     for row in [row for row in rows if row.dim in (2, 3)] or rows[:1]:
         fits = _fits(comparison, row, stores)
         if fits:

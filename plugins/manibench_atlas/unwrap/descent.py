@@ -4,8 +4,6 @@ from collections import deque
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from scipy.sparse import csc_array, csr_array
-from scipy.sparse.linalg import splu
 
 from manibench.data import FloatArray
 
@@ -53,13 +51,6 @@ def minimise(
         if len(values) > _PATIENCE and values[0] - value <= tolerance * value:
             break
     return x
-
-
-def factorise(matrix: csr_array) -> Solver:
-    """The solver of a sparse positive definite system."""
-    options = {"SymmetricMode": True}
-    factors = splu(csc_array(matrix), "MMD_AT_PLUS_A", diag_pivot_thresh=0, options=options)
-    return lambda right: np.asarray(factors.solve(right))
 
 
 def _apply_inverse_hessian(

@@ -5,6 +5,7 @@ from scipy.sparse import csr_array, eye_array
 
 from manibench.data import FloatArray
 from manibench.numerics.neighbors import nearest_neighbors
+from manibench_atlas.charts import squared_norms
 from manibench_atlas.unwrap.patches import Patches
 from manibench_atlas.unwrap.rigid import misfit
 from manibench_atlas.unwrap.start import spread
@@ -21,9 +22,9 @@ def strain(patches: Patches, positions: FloatArray) -> float:
 
 def looseness(patches: Patches, X: FloatArray) -> float:
     """The patches' residual as a share of their variance: what noise and bending leave over."""
-    squares = np.einsum("ij,ij->i", X - X[0], X - X[0])
+    squares = squared_norms(X - X[0])
     centres = patches.frames[:, 0] - X[0]
-    total = patches.depths @ squares - patches.sizes @ np.einsum("ij,ij->i", centres, centres)
+    total = patches.depths @ squares - patches.sizes @ squared_norms(centres)
     return float(total / np.sum(patches.local**2) - 1)
 
 

@@ -7,7 +7,9 @@ from scipy.sparse import csr_array, diags_array, eye_array, triu
 
 from manibench.data import FloatArray, IntArray
 from manibench.errors import Inapplicable
-from manibench_atlas.unwrap.descent import factorise, minimise
+from manibench.numerics.spectral import factorise
+from manibench_atlas.charts import squared_norms
+from manibench_atlas.unwrap.descent import minimise
 from manibench_atlas.unwrap.patches import Patches, incidence
 
 EXACT_PATCHES = 300
@@ -46,7 +48,7 @@ class Objective:
         gradient = 2 * (self.disagreements.T @ gaps).reshape(placement.shape)
 
         gaps = self.separations @ placement[:, 0]
-        closeness = 1 / (np.einsum("ij,ij->i", gaps, gaps) + _TOUCHING)
+        closeness = 1 / (squared_norms(gaps) + _TOUCHING)
         value += self.repulsion @ closeness
         gaps *= (self.repulsion * closeness**2)[:, None]
         gradient[:, 0] -= 2 * (self.separations.T @ gaps)

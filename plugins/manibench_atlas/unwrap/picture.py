@@ -6,10 +6,9 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from manibench.data import FloatArray, IntArray
-from manibench.numerics.graph import distinct_rows
+from manibench.numerics.graph import distinct_rows, group_by_label
 from manibench.numerics.layout import side_by_side
 from manibench.numerics.neighbors import nearest_neighbors
-from manibench_atlas.assignment import group_by_label
 from manibench_atlas.unwrap.distortion import tearing
 from manibench_atlas.unwrap.links import link_points
 from manibench_atlas.unwrap.sheet import Sheet, flatten

@@ -6,7 +6,8 @@ import numpy as np
 from scipy.sparse import diags_array
 
 from manibench.data import FloatArray
-from manibench_atlas.unwrap.descent import factorise, minimise
+from manibench.numerics.spectral import factorise
+from manibench_atlas.unwrap.descent import minimise
 from manibench_atlas.unwrap.patches import Patches, incidence
 
 _STEPS = 200

@@ -10,6 +10,7 @@ from manibench.run.fingerprint import digest
 from manibench.run.identity import repeat_command, slot
 from manibench.run.loading import Loaded, preview
 from manibench.run.plan import Group, Job
+from manibench.run.provenance import scrub
 from manibench.run.runner import Runner
 from manibench.run.saving import Result, commit
 from manibench.run.selection import select
@@ -62,7 +63,7 @@ def _selected(
         run_id=f"{place}-{key}-{rule}",
         selection=rule,
         method=replace(result.record.method, tunable=True),
-        grid=job.grid | ({"dim": dims} if len(dims) > 1 else {}),
+        grid=scrub(job.grid) | ({"dim": dims} if len(dims) > 1 else {}),
         command=repeat_command(job, job.params, options),
     )
     return replace(result, record=record)

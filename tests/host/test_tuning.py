@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -120,3 +121,19 @@ def test_the_dimension_can_be_chosen_too(blobs):
 def test_validation_refuses_to_choose_by_the_truth(blobs):
     with pytest.raises(manibench.InputError, match="see the answer"):
         manibench.compare(blobs.X, None, ["columns"], tune=True, select_by="procrustes")
+
+
+def test_a_path_in_a_grid_is_recorded_without_the_home_folder(blobs):
+    class Reads:
+        def __init__(self, n_components, weights):
+            pass
+
+        def fit_transform(self, X):
+            return X[:, :2]
+
+    grid = {"Reads": {"weights": [f"{Path.home()}/a.npy", f"{Path.home()}/b.npy"]}}
+    table = manibench.compare(
+        blobs.X, None, [Reads], grid=grid, metrics="spread", select_by="spread"
+    )
+    recorded = rows_of(table, "validation", "spread").grid.item()
+    assert json.loads(recorded) == {"weights": ["~/a.npy", "~/b.npy"]}

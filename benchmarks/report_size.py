@@ -11,9 +11,9 @@ from pathlib import Path
 
 import numpy as np
 
-from manibench.records import DataInfo, Measurement, MethodInfo, Record
 from manibench.report.build import build_report
 from manibench.store import Store
+from manibench.store.records import DataInfo, Measurement, MethodInfo, Record
 
 METHODS, DATASETS, DIMS, POINTS = 20, 13, (2, 10, 20, 30), 1500
 

@@ -12,9 +12,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from manibench import Data, Output
-from manibench.records import DataInfo, Measurement, MethodInfo, Record
 from manibench.report.comparisons import compare_all
 from manibench.report.studies import arrange
+from manibench.store.records import DataInfo, Measurement, MethodInfo, Record
 from manibench_classification.metrics import nn_error
 
 POINTS, CLASSES, DIM = 1600, 10, 5

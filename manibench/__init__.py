@@ -6,7 +6,16 @@ from typing import TYPE_CHECKING, Any
 from manibench.data import Data, Output, Score
 from manibench.errors import Inapplicable, InputError
 from manibench.hooks import hookimpl
-from manibench.specs import REQUIRED, Dataset, Method, Metric, Published
+from manibench.specs import (
+    REQUIRED,
+    Dataset,
+    Download,
+    Figure,
+    Method,
+    Metric,
+    OutputKind,
+    Published,
+)
 
 if TYPE_CHECKING:
     from manibench.conformance import check
@@ -16,11 +25,14 @@ __all__ = [
     "REQUIRED",
     "Data",
     "Dataset",
+    "Download",
+    "Figure",
     "Inapplicable",
     "InputError",
     "Method",
     "Metric",
     "Output",
+    "OutputKind",
     "Published",
     "Score",
     "check",

@@ -1,7 +1,7 @@
 """The values that pass between plugins: data in, a method's output, a metric's score."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -11,15 +11,13 @@ FloatArray = NDArray[np.float64]
 IntArray = NDArray[np.intp]
 BoolArray = NDArray[np.bool_]
 
-RANKING_DEPTH = 48
-"""How many neighbours a ranking holds. All are test points once in 2**48 splits."""
-
 
 @dataclass(frozen=True, eq=False)
 class Data:
     """A data set. It hashes by identity, so a metric can cache work on it.
 
-    A loader may return any array-likes. Metrics get float64 arrays, and labels coded from 0.
+    A loader may return any array-likes, and a sparse or memory-mapped X. Metrics get float64
+    arrays, and labels coded from 0.
 
     Attributes:
         X: Shape (n, D). The only thing that a method sees.
@@ -28,6 +26,17 @@ class Data:
         image_shape: (height, width), if each row is an upright image in row-major order.
         truth_to_scale: Whether the truth's axes share one unit, so that its shape has a meaning.
         notes: What the user should know of the loading, such as which columns became features.
+        ids: Shape (n,). Each point's name.
+        rows: Shape (n,). Each point's position among the source's data rows, from 0, if some of
+            those were left out.
+        n_rows: How many data rows the source has, if some were left out.
+        columns: Arrays of shape (n,), of numbers or text, that the explorer can colour by.
+        embeddings: Arrays of shape (n, d) that came with the data, which `embeddings=` can name.
+        feature_names: D names for the columns of X, which messages use.
+
+    Example:
+        >>> Data(np.eye(3), labels=np.array(["a", "a", "b"])).X.shape
+        (3, 3)
     """
 
     X: FloatArray
@@ -36,34 +45,17 @@ class Data:
     image_shape: tuple[int, int] | None = None
     truth_to_scale: bool = True
     notes: Sequence[str] = ()
-
-
-@dataclass(frozen=True, eq=False)
-class Output:
-    """What one fit produced. It hashes by identity, so metrics can share a pass over it.
-
-    Attributes:
-        embedding: Shape (n, dim).
-        seed: The run's seed, for splits and samples.
-        neighbors: Shape (n, k). The method's own ranking of other points, nearest first, padded
-            with -1. None if it has none: then rank by the embedding.
-        neighbors_caveat: If not empty, why scores from `neighbors` must not be ranked.
-        clusters: Shape (n,).
-        refit: For a metric that needs `transform`: fits a fresh estimator to its first argument,
-            and returns the embeddings of the first and of the second.
-    """
-
-    embedding: FloatArray | None = None
-    seed: int = 0
-    neighbors: IntArray | None = None
-    neighbors_caveat: str = ""
-    clusters: IntArray | None = None
-    refit: Callable[[FloatArray, FloatArray], tuple[FloatArray, FloatArray]] | None = None
+    ids: NDArray[Any] | None = None
+    rows: IntArray | None = None
+    n_rows: int | None = None
+    columns: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    embeddings: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    feature_names: Sequence[str] = ()
 
 
 @dataclass(frozen=True, eq=False)
 class Score:
-    """A metric's value, with what tuning and the statistics need.
+    """A metric's value, with what tuning, the statistics and the figures need.
 
     Attributes:
         note: Shown with the value, for example that it comes from a sample of the points.
@@ -72,6 +64,16 @@ class Score:
         validation: Shape (s,). Each split's score from its training labels alone.
         replicates: Shape (s, g). Each split's score with each jackknife group left out. The groups
             depend only on the data and the seed, so any two runs can be paired.
+        points: Shape (n,). Each point's own score, or NaN for a point that was not scored.
+        curve: Shape (m, 2). Pairs of x and y, for a figure.
+        unreduced: What the data itself scores, which the report sets beside the methods.
+        uninformative: Why this metric says little on this data, whatever the method. The score
+            is then shown, but enters no leaderboard.
+
+    Example:
+        >>> errors = np.array([0.0, 1.0, 0.5])
+        >>> Score(float(errors.mean()), points=errors).value
+        0.5
     """
 
     value: float
@@ -80,3 +82,46 @@ class Score:
     splits: FloatArray | None = None
     validation: FloatArray | None = None
     replicates: FloatArray | None = None
+    points: FloatArray | None = None
+    curve: FloatArray | None = None
+    unreduced: float | None = None
+    uninformative: str = ""
+
+
+class Output:
+    """What one fit produced. It hashes by identity, so metrics can share a pass over it.
+
+    Each kind of output is an attribute, which is None if the method does not offer it. The
+    built-in kinds are in `manibench.outputs`.
+
+    Attributes:
+        embedding: Shape (n, dim).
+        seed: The run's seed, for splits and samples.
+        neighbors: Shape (n, k). The method's own ranking of other points, nearest first, padded
+            with -1. None if it has none: then rank by the embedding.
+        neighbors_caveat: If not empty, why scores from `neighbors` must not be ranked.
+        clusters: Shape (n,).
+        new_estimator: Builds an unfitted estimator with the run's settings, from a seed.
+        refit: For a metric that needs `transform`: fits a fresh estimator to its first argument,
+            and returns the embeddings of the first and of the second.
+        scores: For a figure: the run's scores, by metric.
+
+    Example:
+        >>> output = Output(np.zeros((5, 2)), density=np.ones(5))
+        >>> output.density.shape, output.clusters
+        ((5,), None)
+    """
+
+    neighbors_caveat: str = ""
+    new_estimator: Callable[[int], Any] | None = None
+    refit: Callable[[FloatArray, FloatArray], tuple[FloatArray, FloatArray]] | None = None
+    scores: Mapping[str, Score]
+
+    def __init__(self, embedding: FloatArray | None = None, seed: int = 0, **others: Any) -> None:
+        self.embedding, self.seed, self.scores = embedding, seed, {}
+        vars(self).update(others)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return None

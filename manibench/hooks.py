@@ -1,10 +1,10 @@
-"""The three hooks that a plugin may implement."""
+"""The hooks that a plugin may implement."""
 
 from collections.abc import Sequence
 
 import pluggy
 
-from manibench.specs import Dataset, Method, Metric
+from manibench.specs import Dataset, Figure, Method, Metric, OutputKind
 
 PROJECT = "manibench"
 
@@ -27,4 +27,16 @@ def manibench_datasets() -> Sequence[Dataset]:
 @hookspec
 def manibench_metrics() -> Sequence[Metric]:
     """Return the metrics that this plugin offers."""
+    return ()
+
+
+@hookspec
+def manibench_outputs() -> Sequence[OutputKind]:
+    """Return new kinds of output, which any estimator may then offer."""
+    return ()
+
+
+@hookspec
+def manibench_figures() -> Sequence[Figure]:
+    """Return the figures that this plugin adds to the report."""
     return ()

@@ -6,15 +6,18 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from importlib.metadata import EntryPoint, entry_points
 from importlib.util import find_spec
-from typing import Any, Generic, TypeVar, get_args
+from typing import Any, Generic, TypeVar
 
 import pluggy
 
-from manibench import hooks
+from manibench import hooks, outputs
 from manibench.errors import InputError, unknown
-from manibench.specs import REQUIRED, Dataset, Method, Metric, Need
+from manibench.specs import REQUIRED, Dataset, Figure, Method, Metric, OutputKind
 
-Spec = TypeVar("Spec", Method, Dataset, Metric)
+Spec = TypeVar("Spec", Method, Dataset, Metric, OutputKind, Figure)
+
+ANSWERS = frozenset({"labels", "truth"})
+"""The needs that the data meets. No method sees them."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,8 @@ class Registry:
     methods: Catalogue[Method] = field(default_factory=lambda: Catalogue("method"))
     datasets: Catalogue[Dataset] = field(default_factory=lambda: Catalogue("data set"))
     metrics: Catalogue[Metric] = field(default_factory=lambda: Catalogue("metric"))
+    outputs: Catalogue[OutputKind] = field(default_factory=lambda: Catalogue("output"))
+    figures: Catalogue[Figure] = field(default_factory=lambda: Catalogue("figure"))
     problems: list[str] = field(default_factory=list)
 
     @property
@@ -68,6 +73,7 @@ def installed() -> Registry:
 def discover(points: Iterable[EntryPoint]) -> Registry:
     """Load plugins, built-ins first, so that a contested name keeps its meaning."""
     registry = Registry()
+    _admit(registry.outputs, [*outputs.BUILT_IN], Origin(hooks.PROJECT, outputs.__name__))
     for point in sorted(points, key=lambda p: (_package(p) != hooks.PROJECT, _package(p), p.name)):
         origin = Origin(_package(point), point.module)
         try:
@@ -79,6 +85,8 @@ def discover(points: Iterable[EntryPoint]) -> Registry:
             methods = _declared(manager.hook.manibench_methods(), Method)
             datasets = _declared(manager.hook.manibench_datasets(), Dataset)
             metrics = _declared(manager.hook.manibench_metrics(), Metric)
+            kinds = _declared(manager.hook.manibench_outputs(), OutputKind)
+            figures = _declared(manager.hook.manibench_figures(), Figure)
         except (Exception, SystemExit) as error:
             reason = " ".join(f"{type(error).__name__}: {error}".split())
             registry.problems.append(
@@ -88,6 +96,11 @@ def discover(points: Iterable[EntryPoint]) -> Registry:
         registry.problems.extend(_admit(registry.methods, methods, origin))
         registry.problems.extend(_admit(registry.datasets, datasets, origin))
         registry.problems.extend(_admit(registry.metrics, metrics, origin))
+        registry.problems.extend(_admit(registry.outputs, kinds, origin))
+        registry.problems.extend(_admit(registry.figures, figures, origin))
+    needs = [*ANSWERS, *registry.outputs.specs]
+    registry.problems.extend(_drop_unmet(registry.metrics, needs))
+    registry.problems.extend(_drop_unmet(registry.figures, [*needs, *registry.metrics.specs]))
     return registry
 
 
@@ -120,7 +133,7 @@ def _declared(answers: list[Iterable[object]], kind: type[Spec]) -> list[Spec]:
     return specs
 
 
-def _check(spec: Method | Dataset | Metric) -> None:
+def _check(spec: Method | Dataset | Metric | OutputKind | Figure) -> None:
     if not isinstance(spec.name, str) or not spec.name:
         raise InputError(f"a name must be text, not {spec.name!r}")
     match spec:
@@ -132,8 +145,13 @@ def _check(spec: Method | Dataset | Metric) -> None:
             json.dumps([defaults(spec), [*spec.dims]])
         case Metric():
             code = spec.function
-            for need in set(spec.needs) - set(get_args(Need)):
-                raise unknown("need", need, get_args(Need))
+            json.dumps(dict(spec.params))
+        case Figure():
+            code = spec.function
+        case OutputKind():
+            code = spec.function or REQUIRED
+            if not spec.name.isidentifier() or spec.name in (*ANSWERS, "seed", "scores", "refit"):
+                raise InputError(f"{spec.name!r} cannot name an output")
     if not isinstance(code, str) or not (":" in code or code == REQUIRED):
         raise InputError(f"{spec.name} must name its code as 'module:attribute', not {code!r}")
 
@@ -149,4 +167,16 @@ def _admit(catalogue: Catalogue[Spec], specs: list[Spec], origin: Origin) -> lis
         else:
             catalogue.specs[spec.name] = spec
             catalogue.origins[spec.name] = origin
+    return refusals
+
+
+def _drop_unmet(catalogue: Catalogue[Any], known: list[str]) -> list[str]:
+    refusals = []
+    for name, spec in list(catalogue.specs.items()):
+        if unmet := [str(need) for need in spec.needs if need not in known]:
+            del catalogue.specs[name]
+            refusals.append(
+                f"The {catalogue.kind} {name!r} of package {catalogue.origins.pop(name).package} "
+                f"is not loaded. {unknown('need', unmet[0], known)}"
+            )
     return refusals

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 
-from manibench.records import Record
 from manibench.report.rows import Result, Row, compare, result_of
 from manibench.report.studies import Study
 from manibench.specs import Published
+from manibench.store.records import Record
 
 TIME = "fit_seconds"
 COSTS = (TIME, "peak_mb")

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from manibench.records import Record
 from manibench.report.board_table import board_table
 from manibench.report.comparisons import Comparison, compare_all
 from manibench.report.figures.plan import charts, rank_diagram
@@ -18,6 +17,7 @@ from manibench.report.table import Table
 from manibench.report.variants import grouped
 from manibench.report.verdict import Verdict, verdict
 from manibench.store import Store
+from manibench.store.records import Record
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,11 @@
 import json
 from collections.abc import Iterable, Sequence
 
-from manibench.records import Record
 from manibench.report.studies import Source
 from manibench.report.table import Cell, Column, Table
 from manibench.report.text import params_text, value_text
 from manibench.report.variants import differing, grouped, row_dim
+from manibench.store.records import Record
 
 _PROBLEMS = {
     "failed": Cell("failed", style="failed"),

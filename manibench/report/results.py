@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from manibench.records import Record
 from manibench.report.text import to_csv
+from manibench.store.records import Record
 
 if TYPE_CHECKING:
     from pandas import DataFrame

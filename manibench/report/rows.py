@@ -9,8 +9,8 @@ from statistics import fmean
 import numpy as np
 
 from manibench.data import FloatArray
-from manibench.records import Measurement, Record
 from manibench.report.statistics import ALPHA, estimate, holm
+from manibench.store.records import Measurement, Record
 
 
 @dataclass(frozen=True, eq=False)

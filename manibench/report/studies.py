@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from manibench.records import DataInfo, Record, Selection
 from manibench.report.text import params_text, slug
 from manibench.report.variants import differing, entrant_names, grouped, row_dim
+from manibench.store.records import DataInfo, Record, Selection
 
 Entrants = dict[str, list[Record]]
 

@@ -7,7 +7,6 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from manibench.records import Record
 from manibench.report.cells import counts_of, diagnostics_of, score_cell, setting_names, settings_of
 from manibench.report.comparisons import COSTS, TIME, Comparison, compare_all
 from manibench.report.provenance import problems_table
@@ -15,6 +14,7 @@ from manibench.report.score_tables import dim_text
 from manibench.report.studies import Study, arrange
 from manibench.report.table import Cell, Footnotes
 from manibench.report.text import counted, fact_text, one_line, params_text
+from manibench.store.records import Record
 
 _Line = tuple[str, str]
 """A dimension and an entrant."""

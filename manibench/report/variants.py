@@ -5,8 +5,8 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from itertools import combinations
 from typing import TypeVar
 
-from manibench.records import Record
 from manibench.report.text import value_text
+from manibench.store.records import Record
 
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)

@@ -13,10 +13,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from manibench.data import RANKING_DEPTH, FloatArray, IntArray
+from manibench.code import Code, accepted, resolve
+from manibench.data import FloatArray, IntArray
 from manibench.errors import InputError, unknown
 from manibench.numerics.sharing import Savings, sharing
-from manibench.run.code import Code, accepted, resolve
 from manibench.run.stages import GB, Limits, release_free_memory, stage
 
 FIT = "fit"
@@ -64,7 +64,7 @@ def fit(recipe: Recipe, X: FloatArray, without_embedding: dict[str, Any] | None)
             result = estimator.fit_transform(X) if without_embedding is None else estimator.fit(X)
             seconds = time.perf_counter() - start + savings.seconds
         if hasattr(estimator, "rank_neighbors"):
-            ranking = estimator.rank_neighbors(min(RANKING_DEPTH, len(X) - 1))
+            ranking = estimator.rank_neighbors(min(48, len(X) - 1))
             arrays["neighbors"] = _checked_ranking(ranking, len(X))
     with stage("checks", recipe.limits.relaxed()):
         if hashlib.sha256(X.data).digest() != before:

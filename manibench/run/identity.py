@@ -4,7 +4,6 @@ import dataclasses
 import uuid
 from typing import Any
 
-from manibench.records import DataInfo, MethodInfo, Record, Selection
 from manibench.registry import Origin, defaults
 from manibench.run import fitting
 from manibench.run.fingerprint import Fingerprint, digest, fingerprint
@@ -12,6 +11,7 @@ from manibench.run.loading import Loaded
 from manibench.run.plan import Job, estimator_of
 from manibench.run.provenance import command, environment, scrub
 from manibench.specs import Dataset, Method, Metric
+from manibench.store.records import DataInfo, MethodInfo, Record, Selection
 
 
 def blank_record(
@@ -52,6 +52,7 @@ def describe_data(job: Job, loaded: Loaded, dim: int) -> DataInfo:
         n_samples=loaded.data.X.shape[0],
         n_features=loaded.data.X.shape[1],
         kind=dataset.kind,
+        preview=loaded.checksum[:16],
         citation=dataset.citation,
         file=", ".join(
             scrub(str(p)) for key in dataset.paths if (p := job.dataset_params.get(key))

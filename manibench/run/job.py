@@ -25,10 +25,10 @@ def execute(
     job: Job, loaded: Loaded, groups: list[Group], store: Store, worker: Worker, at_once: int = 1
 ) -> Iterator[Result]:
     """Yield each run when it is stored. `at_once` jobs share this machine."""
-    stored = store.preview(loaded.checksum)
+    stored = store.preview(loaded.checksum[:16])
     thumbnails = job.settings.thumbnails and loaded.data.image_shape is not None
     if not stored or (thumbnails and "images" not in stored):
-        store.save_preview(loaded.checksum, preview(loaded, thumbnails))
+        store.save_preview(loaded.checksum[:16], preview(loaded, thumbnails))
     runner = Runner(job, loaded, store, worker, limits(job.settings, at_once))
     for group in groups:
         results = []

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from manibench.code import accepted, resolve
 from manibench.data import Data, FloatArray
 from manibench.errors import InputError
-from manibench.run.code import accepted, resolve
 from manibench.specs import Dataset
 from manibench.store import Arrays
 

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from manibench.code import resolve
 from manibench.data import Data, Output, Score
 from manibench.errors import InputError
-from manibench.run.code import resolve
 from manibench.run.stages import Failure, Limits, explain, stage
 from manibench.specs import Metric
 

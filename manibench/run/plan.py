@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from manibench.code import Code
 from manibench.data import Data
 from manibench.errors import InputError, unknown
 from manibench.registry import Registry, defaults
-from manibench.run.code import Code
 from manibench.run.fingerprint import locate
 from manibench.settings import Settings
 from manibench.specs import REQUIRED, Dataset, Method, Metric

@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 
 from manibench.data import Output, Score
-from manibench.records import Measurement, Record, Selection
 from manibench.registry import missing_requirement
 from manibench.run import fitting, measuring
 from manibench.run.identity import blank_record, metric_version, repeat_command
@@ -19,6 +18,7 @@ from manibench.run.stages import Failure, Limits
 from manibench.run.worker import Worker
 from manibench.specs import REQUIRED, Metric
 from manibench.store import Store
+from manibench.store.records import Measurement, Record, Selection
 
 _MB = 2**20
 _peaks: dict[str, int] = {}
@@ -76,7 +76,7 @@ class Runner:
             blank,
             metrics=(earlier.record.metrics if earlier else {}) | facts,
             details=scrub(fit.details),
-            caveat=fit.caveat,
+            caveats={"neighbors": fit.caveat},
             offers=fit.offers,
         )
         return Result(record, (earlier.arrays if earlier else {}) | fit.arrays, fitted=True)
@@ -127,7 +127,7 @@ class Runner:
             embedding=arrays.get("embedding"),
             seed=self.job.settings.seed,
             neighbors=arrays["neighbors"].astype(np.intp) if "neighbors" in arrays else None,
-            neighbors_caveat=result.record.caveat,
+            neighbors_caveat=result.record.caveats.get("neighbors", ""),
             clusters=arrays.get("clusters"),
             refit=functools.partial(fitting.refit, self._recipe(run)),
         )

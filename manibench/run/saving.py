@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-from manibench.records import Record, from_json, to_json
 from manibench.store import Arrays, Store
+from manibench.store.records import Record, from_json, to_json
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,9 @@ def commit(store: Store, result: Result) -> Result:
     """Make this the current run of its slot. The store is written only if that changes it."""
     record, arrays = from_json(to_json(result.record)), result.arrays
     with store.lock():
-        rivals = [r for r in store.records(record.slot) if r.selection == record.selection]
+        rivals = [
+            r for r in store.records(record.run_id.request) if r.selection == record.selection
+        ]
         stored = next((r for r in rivals if r.run_id == record.run_id), None)
         if stored and stored.status == "ok" and record.selection in ("fixed", "grid"):
             if record.status != "ok":

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from manibench.data import FloatArray, IntArray
-from manibench.records import Measurement, Record, Status
 from manibench.run.saving import Result
 from manibench.settings import Rule
 from manibench.specs import Metric
+from manibench.store.records import Measurement, Record, Status
 
 
 def choose(scores: FloatArray, higher_is_better: bool) -> IntArray:

@@ -18,7 +18,7 @@ import numpy as np
 import psutil
 
 from manibench.errors import Inapplicable, InputError
-from manibench.records import Status
+from manibench.store.records import Status
 
 T = TypeVar("T")
 

@@ -3,10 +3,11 @@
 import numpy as np
 
 from manibench import Data, Output, Score
-from manibench.data import RANKING_DEPTH, FloatArray, IntArray
+from manibench.data import FloatArray, IntArray
 from manibench.numerics.neighbors import nearest_neighbors
 from manibench_classification.protocol import jackknife_groups, split_errors, training_masks
 
+RANKING_DEPTH = 48
 N_SPLITS = 100
 N_HOLDOUT_SPLITS = 5
 HIT_NEIGHBORS = 10

@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from manibench.records import DataInfo, Measurement, MethodInfo, Record
 from manibench.run.saving import Result, commit
 from manibench.specs import Published
 from manibench.store import Store, current
+from manibench.store.records import DataInfo, Measurement, MethodInfo, Record
 
 RECORD = Record(
     "aa11-bb22-fixed",

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 import manibench
-from manibench.records import DataInfo, Measurement, MethodInfo, Record
 from manibench.run.saving import Result
 from manibench.run.selection import choose, select
+from manibench.store.records import DataInfo, Measurement, MethodInfo, Record
 from manibench_classification.protocol import jackknife_groups, split_errors, training_masks
 
 ERROR = manibench.Metric("error", "m:f", higher_is_better=False, validates=True)

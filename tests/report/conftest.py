@@ -4,12 +4,12 @@ import itertools
 import numpy as np
 import pytest
 
-from manibench.records import DataInfo, Measurement, MethodInfo, Record
 from manibench.report.build import build_report
 from manibench.report.comparisons import compare_all
 from manibench.report.leaderboard import leaderboards
 from manibench.report.studies import arrange
 from manibench.store import Store
+from manibench.store.records import DataInfo, Measurement, MethodInfo, Record
 
 POINTS = 60
 AWKWARD = ["<script>alert(1)</script>", "a_b & c%", "a|b", "$x$", "=1+1", '[/red]\\λé中 "{#}~^*']

@@ -7,11 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rich.console import Console
 
-from manibench.records import Measurement
 from manibench.report.contents import gather
 from manibench.report.export import FORMATS
 from manibench.report.terminal import print_table
 from manibench.store import current
+from manibench.store.records import Measurement
 
 VALUES = st.sampled_from([0.0, -1.0, 1e-12, 0.5, 3.0, 1e9])
 SCORES = st.builds(

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from manibench.records import Measurement
 from manibench.report.build import build_report
 from manibench.report.contents import gather
 from manibench.report.figures.draw import draw
 from manibench.report.figures.plots import Gallery, Panel
 from manibench.store import Store
+from manibench.store.records import Measurement
 
 POINTS = np.random.default_rng(0).uniform(size=(60, 3))
 

@@ -3,11 +3,11 @@ import math
 import numpy as np
 import pytest
 
-from manibench.records import Measurement
 from manibench.report.figures.plan import rank_diagram
 from manibench.report.palette import Look
 from manibench.report.verdict import verdict
 from manibench.specs import Published
+from manibench.store.records import Measurement
 
 
 def ranks(board):

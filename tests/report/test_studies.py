@@ -1,7 +1,7 @@
 """What is compared with what."""
 
-from manibench.records import Measurement
 from manibench.report.studies import arrange
+from manibench.store.records import Measurement
 
 
 def layout(records):

@@ -9,13 +9,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from manibench.records import Measurement
 from manibench.report.export import FORMATS, as_csv, as_latex, as_markdown
 from manibench.report.results import results_csv, results_frame
 from manibench.report.score_tables import paired_table, score_table
 from manibench.report.table import Cell, Column, Table
 from manibench.report.text import one_line, slug
 from manibench.specs import Published
+from manibench.store.records import Measurement
 
 
 def read(text):

@@ -2,8 +2,8 @@ import io
 
 from rich.console import Console
 
-from manibench.records import Measurement
 from manibench.report.terminal import print_table
+from manibench.store.records import Measurement
 
 
 def printed(records, width=80):

@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from manibench.data import FloatArray, IntArray
-from manibench.records import Record
 from manibench.report.comparisons import COSTS, Comparison
 from manibench.report.figures.plan import best_first
 from manibench.report.figures.plots import Gallery, Panel, Plot
@@ -18,6 +17,7 @@ from manibench.report.rows import Row
 from manibench.report.score_tables import file_stem
 from manibench.report.text import fact_text, score_text
 from manibench.store import Arrays, Store
+from manibench.store.records import Record
 
 _DRAWN = ("embedding", "charts", "overlap")
 _MOST_POINTS = 2000
@@ -70,7 +70,7 @@ def _plots(
     count = run.dataset.n_samples
     share = min(max(_GALLERY_POINTS // len(fits), _FEWEST_POINTS), _MOST_POINTS)
     shown = np.random.default_rng(0).permutation(count)[:share]
-    preview = next(filter(None, (store.preview(run.dataset.checksum) for store in stores)), {})
+    preview = next(filter(None, (store.preview(run.dataset.preview) for store in stores)), {})
     names = preview.pop("label_names", np.empty(0)).tolist()
     preview = _sample(preview, shown)
     fits = [replace(fit, arrays=_sample(fit.arrays, shown)) for fit in fits]

@@ -1,6 +1,7 @@
-"""The result store: a folder with one zip file per run. Nothing in it is pickled."""
+"""A folder with one zip file per run. Nothing in it is pickled."""
 
 import io
+import json
 import zipfile
 import zlib
 from collections.abc import Iterable, Mapping
@@ -13,7 +14,8 @@ from filelock import BaseFileLock, FileLock
 from numpy.typing import NDArray
 
 from manibench.atomic import write_atomically
-from manibench.records import Record, from_json, to_json
+from manibench.store.migration import upgrade_arrays
+from manibench.store.records import Record, from_json, to_json
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -35,10 +37,16 @@ _DAMAGE = (
 class Store:
     """A folder of runs.
 
-    A run's arrays are any of `embedding`, `neighbors`, `clusters`, `charts` (each point's interior
-    chart), `overlap` (how many charts hold each point), and `<field>:<metric>` for a `Score`'s
-    arrays. A data set's preview, which figures draw on, is `points` (at most three coordinates),
-    and any of `labels`, `label_names`, `truth` and `images` (uint8, n × height × width).
+    A run's arrays are its outputs by name, and `<field>:<metric key>` for the arrays of a `Score`.
+    A data set's preview holds what figures and exports need to know of its points:
+
+    - `points`: shape (n, at most 3). The data, or its leading principal components.
+    - `rows`, `ids`, `labels` with `label_names`, `truth`, and `column:<name>`: as in `Data`.
+    - `images`: uint8, shape (n, height, width). Only with `thumbnails=true`.
+    - `sample`: shape (m,). The points that the explorer shows, sorted: all of up to 20,000.
+    - `sample_neighbors`: shape (m, k). Their nearest others in the data, as indices into `sample`.
+
+    Only `points` is always there.
 
     Attributes:
         damaged: The files that could not be read so far, relative to `root`, with the reason.
@@ -51,9 +59,9 @@ class Store:
         """Write a run, replacing any with its id."""
         write_atomically(self.path(record.run_id), _pack(arrays, to_json(record)))
 
-    def records(self, slot: str = "") -> list[Record]:
-        """Every readable run, or those of one slot, stale ones included."""
-        paths = sorted(self.root.glob(f"runs/{slot[:2] or '*'}/{slot}*.zip"))
+    def records(self, request: str = "") -> list[Record]:
+        """Every readable run, or those of one request, stale ones included."""
+        paths = sorted(self.root.glob(f"runs/{request[:2] or '*'}/{request}*.zip"))
         return [record for path in paths if (record := self._read_record(path))]
 
     def record(self, run_id: str) -> Record | None:
@@ -65,17 +73,21 @@ class Store:
         """A run's arrays. Empty if the run is absent or damaged."""
         return self._read_arrays(self.path(run_id))
 
-    def save_preview(self, checksum: str, arrays: Mapping[str, NDArray[Any]]) -> None:
+    def save_preview(self, name: str, arrays: Mapping[str, NDArray[Any]]) -> None:
         """Write what figures need to know of a data set."""
-        write_atomically(self._preview_path(checksum), _pack(arrays))
+        write_atomically(self.preview_path(name), _pack(arrays))
 
-    def preview(self, checksum: str) -> Arrays:
-        """A data set's preview. Empty if it is absent or damaged."""
-        return self._read_arrays(self._preview_path(checksum))
+    def preview(self, name: str) -> Arrays:
+        """The preview that `DataInfo.preview` names. Empty if it is absent or damaged."""
+        return self._read_arrays(self.preview_path(name))
 
     def path(self, run_id: str) -> Path:
         """The file of a run."""
         return self.root / "runs" / run_id[:2] / f"{run_id}.zip"
+
+    def preview_path(self, name: str) -> Path:
+        """The file of a preview."""
+        return self.root / "data" / f"{name}.zip"
 
     def log_path(self, run_id: str) -> Path:
         """The file that holds what a run printed, and its traceback."""
@@ -93,9 +105,6 @@ class Store:
             for name, reason in self.damaged.items()
         ]
 
-    def _preview_path(self, checksum: str) -> Path:
-        return self.root / "data" / f"{checksum[:16]}.zip"
-
     def _read_record(self, path: Path) -> Record | None:
         try:
             with zipfile.ZipFile(path) as archive:
@@ -111,11 +120,14 @@ class Store:
             return {}
         try:
             with zipfile.ZipFile(path) as archive:
-                return {
+                arrays = {
                     name.removesuffix(".npy"): np.load(io.BytesIO(archive.read(name)))
                     for name in archive.namelist()
                     if name != _RECORD
                 }
+                if _RECORD not in archive.namelist():
+                    return arrays
+                return upgrade_arrays(json.loads(archive.read(_RECORD)), arrays)
         except _DAMAGE as error:
             self._note_damage(path, error)
             return {}
@@ -128,7 +140,7 @@ class Store:
 def current(records: Iterable[Record]) -> list[Record]:
     """The records that no newer run supersedes."""
     by_age = sorted(records, key=lambda record: record.finished)
-    return list({(record.slot, record.selection): record for record in by_age}.values())
+    return list({(r.run_id.request, r.selection): r for r in by_age}.values())
 
 
 def _pack(arrays: Mapping[str, NDArray[Any]], record: str | None = None) -> bytes:

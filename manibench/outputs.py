@@ -1,0 +1,41 @@
+"""The outputs that an estimator may offer. Plugins add theirs through `manibench_outputs`."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from manibench.data import FloatArray
+from manibench.errors import InputError
+from manibench.specs import OutputKind
+
+EMBEDDING = "embedding"
+
+BUILT_IN = (
+    OutputKind(EMBEDDING, "fit_transform"),
+    OutputKind("neighbors", "rank_neighbors", f"{__name__}:neighbors", fallback=EMBEDDING),
+    OutputKind("clusters", "clusters_", f"{__name__}:clusters"),
+    OutputKind("transform", "transform", stored=False),
+    OutputKind("new_estimator", "fit_transform", stored=False),
+)
+
+_MOST_NEIGHBORS = 48
+
+
+def neighbors(estimator: Any, X: FloatArray) -> NDArray[Any]:
+    """Shape (n, at most 48). Each point's nearest others by the method's own rule."""
+    n = len(X)
+    ranking = np.asarray(estimator.rank_neighbors(min(_MOST_NEIGHBORS, n - 1)))
+    if ranking.ndim != 2 or len(ranking) != n or ranking.dtype.kind not in "iu":
+        raise InputError(f"rank_neighbors must return {n} rows of integers.")
+    if ranking.min() < -1 or ranking.max() >= n or (ranking == np.arange(n)[:, None]).any():
+        raise InputError("rank_neighbors must list other points' indices, or -1 for none.")
+    return ranking
+
+
+def clusters(estimator: Any, X: FloatArray) -> NDArray[Any]:
+    """Shape (n,). Each point's cluster."""
+    values = np.asarray(estimator.clusters_)
+    if values.shape != (len(X),) or values.dtype.kind not in "iu":
+        raise InputError(f"clusters_ must give one integer for each of the {len(X)} points.")
+    return values

@@ -1,0 +1,201 @@
+"""What the store holds about one run."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, Self, cast
+
+from manibench.specs import Published, Role, Scale
+from manibench.store.migration import FORMAT_VERSION, upgrade_record
+
+Status = Literal["ok", "failed", "timeout", "skipped"]
+Selection = Literal["fixed", "grid", "validation", "oracle"]
+
+
+class RunId(str):
+    """A run's name, `<request>-<content>-<selection>`.
+
+    Example:
+        >>> RunId.of("ab12", "cd34", "grid").under("fixed")
+        'ab12-cd34-fixed'
+    """
+
+    @classmethod
+    def of(cls, request: str, content: str, selection: Selection) -> Self:
+        return cls(f"{request}-{content}-{selection}")
+
+    @property
+    def request(self) -> str:
+        """A digest of what was asked for: data set, method, parameters, dimension and seed."""
+        return self.split("-")[0]
+
+    @property
+    def content(self) -> str:
+        """A digest of what went into the answer: the data's values and the code."""
+        return self.split("-")[1]
+
+    @property
+    def selection(self) -> Selection:
+        return cast(Selection, self.split("-")[2])
+
+    def under(self, selection: Selection) -> Self:
+        """The same fit under another selection rule."""
+        return self.of(self.request, self.content, selection)
+
+
+def metric_key(name: str, params: Mapping[str, Any]) -> str:
+    """What a score is called, given the parameters that differ from its metric's defaults.
+
+    Example:
+        >>> metric_key("trustworthiness", {"n_neighbors": 7})
+        'trustworthiness (n_neighbors=7)'
+    """
+    settings = ", ".join(f"{key}={json.dumps(params[key])}" for key in sorted(params))
+    return f"{name} ({settings})" if settings else name
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """One metric's value for one run. `Score` and `Metric` describe the fields that they share.
+
+    Attributes:
+        higher_is_better: None for a fact that is recorded but never ranked, such as `fit_seconds`.
+        ranked: If False, `note` says why the value must not be ranked or chosen.
+        replicates: Jackknife replicates, which pair with those of any run on this data and seed.
+        version: A digest of the metric's code, so that an edited metric is measured again.
+        metric: The metric's name, where `params` make its key longer than that.
+        params: The metric's parameters that differ from their defaults.
+        used: What the score was made from: `labels`, `truth` and the names of outputs. Only a
+            score that used `embedding` describes the picture.
+        headline: False if methods are scored on different outputs, each on its own best.
+    """
+
+    value: float
+    higher_is_better: bool | None = None
+    unit: str = ""
+    note: str = ""
+    ranked: bool = True
+    replicates: list[float] = field(default_factory=list)
+    citation: str = ""
+    version: str = ""
+    metric: str = ""
+    params: dict[str, Any] = field(default_factory=dict)
+    summary: str = ""
+    scale: Scale = ""
+    used: list[str] = field(default_factory=list)
+    headline: bool = True
+    unreduced: float | None = None
+    uninformative: str = ""
+
+
+@dataclass(frozen=True)
+class DataInfo:
+    """The data of a run.
+
+    Attributes:
+        params: Every parameter that the data set declares, and any preparation that applies.
+        checksum: SHA-256 of the loaded arrays. For sampled data it differs from seed to seed.
+        published: The published figures for this data set, which have only this run's `dim` or
+            none.
+        file: The file that it was read from, if the user names one.
+        changed: The parameters that differ from their defaults. With `name`, they identify the
+            data set in every release.
+        preview: The name of the data's preview in the store.
+    """
+
+    name: str
+    params: dict[str, Any]
+    checksum: str
+    n_samples: int
+    n_features: int
+    kind: Literal["real", "toy"] = "real"
+    citation: str = ""
+    notes: list[str] = field(default_factory=list)
+    published: list[Published] = field(default_factory=list)
+    file: str = ""
+    changed: dict[str, Any] = field(default_factory=dict)
+    preview: str = ""
+    domain: str = ""
+
+    @property
+    def title(self) -> str:
+        """What tells this data from other data. Two of a user's files are two data sets."""
+        return self.file or self.name
+
+
+@dataclass(frozen=True)
+class MethodInfo:
+    """The method of a run. `Method` describes the fields that they share.
+
+    Attributes:
+        params: Every parameter as it was asked for, defaults included.
+        tunable: False if it has no grid, so that a `fixed` run is valid under every selection rule.
+        changed: The parameters that the user set to other than their defaults. For `validation`
+            and `oracle`, those that tuning chose are not among them.
+        imported: Whether the embedding was made elsewhere. It then has no time and no memory.
+    """
+
+    name: str
+    params: dict[str, Any]
+    role: Role = "method"
+    tunable: bool = True
+    citation: str = ""
+    note: str = ""
+    changed: dict[str, Any] = field(default_factory=dict)
+    imported: bool = False
+    form_of: str = ""
+    developed_on: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Record:
+    """One run: a method on a data set, at one dimension, seed and setting.
+
+    Attributes:
+        finished: UTC time in ISO 8601. Of runs with one request and selection, the latest counts.
+        metrics: Scores by their `metric_key`, and facts such as `fit_seconds` by name.
+        left_out: Metrics that did not apply, each with its `version`, or that failed, with none.
+        grid: For `validation` and `oracle`, the values chosen from. It has `dim` if that was too.
+        criterion: For `validation` and `oracle`, the key of the score that they chose by.
+        details: What the estimator reports that is not a number, such as the solver that it used.
+        caveats: By output, the estimator's reason not to rank the scores that need it.
+        offers: The outputs that the method can give, whether or not they were asked for.
+        command: The command that repeats this run.
+        environment: `python`, `platform`, `cpu`, `cores`, `threads`, and `libraries` by name.
+    """
+
+    run_id: RunId
+    dataset: DataInfo
+    method: MethodInfo
+    dim: int
+    seed: int
+    selection: Selection = "fixed"
+    status: Status = "ok"
+    message: str = ""
+    finished: str = ""
+    metrics: dict[str, Measurement] = field(default_factory=dict)
+    left_out: dict[str, str] = field(default_factory=dict)
+    grid: dict[str, list[Any]] = field(default_factory=dict)
+    criterion: str = ""
+    details: dict[str, str] = field(default_factory=dict)
+    caveats: dict[str, str] = field(default_factory=dict)
+    offers: list[str] = field(default_factory=list)
+    command: str = ""
+    environment: dict[str, Any] = field(default_factory=dict)
+
+
+def to_json(record: Record) -> str:
+    """The record as stored."""
+    return json.dumps({"format_version": FORMAT_VERSION, **vars(record)}, default=vars)
+
+
+def from_json(text: str | bytes) -> Record:
+    """A stored record of this or any earlier format."""
+    fields = upgrade_record(json.loads(text))
+    dataset = fields["dataset"]
+    dataset["published"] = [Published(**figure) for figure in dataset["published"]]
+    fields["run_id"] = RunId(fields["run_id"])
+    fields["dataset"] = DataInfo(**dataset)
+    fields["method"] = MethodInfo(**fields["method"])
+    fields["metrics"] = {name: Measurement(**m) for name, m in fields["metrics"].items()}
+    return Record(**fields)

@@ -1,0 +1,1 @@
+"""The wider suite: real data sets of many kinds."""

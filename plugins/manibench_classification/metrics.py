@@ -1,5 +1,8 @@
 """The metrics. Each is None where the labels cannot tell a good output from a bad one."""
 
+from dataclasses import replace
+from functools import lru_cache
+
 import numpy as np
 
 from manibench import Data, Output, Score
@@ -13,22 +16,36 @@ N_HOLDOUT_SPLITS = 5
 HIT_NEIGHBORS = 10
 
 
+@lru_cache(maxsize=1)
 def nn_error(data: Data, output: Output) -> Score | None:
+    """The error of 1-NN in the embedding, over random half splits."""
+    labels = _classes(data)
+    if labels is None or output.embedding is None:
+        return None
+    return _score(_rank(output.embedding, RANKING_DEPTH), labels, output.seed)
+
+
+def model_nn_error(data: Data, output: Output) -> Score | None:
     """The Atlas paper's protocol, on the method's own ranking or else on its embedding."""
     labels = _classes(data)
-    ranking = output.neighbors
     if labels is None:
         return None
-    if ranking is None:
-        if output.embedding is None:
-            return None
-        ranking = _rank(output.embedding, RANKING_DEPTH)
-    training = training_masks(labels, N_SPLITS, output.seed)
-    errors = split_errors(ranking, labels, training, jackknife_groups(len(labels), output.seed))
+    own = output.neighbors
+    score = nn_error(data, output) if own is None else _score(own, labels, output.seed)
+    return score and replace(score, unreduced=_unreduced(data, output.seed))
+
+
+@lru_cache(maxsize=8)
+def _unreduced(data: Data, seed: int) -> float | None:
+    score = nn_error(data, Output(data.X, seed))
+    return score and score.value
+
+
+def _score(ranking: IntArray, labels: IntArray, seed: int) -> Score:
+    training = training_masks(labels, N_SPLITS, seed)
+    errors = split_errors(ranking, labels, training, jackknife_groups(len(labels), seed))
     return Score(
         float(errors.test.mean()),
-        note=output.neighbors_caveat,
-        ranked=not output.neighbors_caveat,
         splits=errors.test,
         validation=errors.validation,
         replicates=errors.replicates,

@@ -1,6 +1,7 @@
 """Image data sets: handwritten digits, faces and turning objects."""
 
 from manibench import Dataset, hookimpl
+from manibench_images import sources
 from manibench_images.published import semeion_figures, yale_figures
 
 _LADDER = (2, 10, 20, 30)
@@ -12,6 +13,7 @@ def manibench_datasets() -> list[Dataset]:
         Dataset(
             name="digits",
             loader="manibench_images.loaders:digits",
+            domain="images",
             dims=_LADDER,
             summary="1797 handwritten digits, 8×8; needs no download",
             citation="Alpaydin and Kaynak, Optical Recognition of Handwritten Digits, UCI Machine "
@@ -20,6 +22,8 @@ def manibench_datasets() -> list[Dataset]:
         Dataset(
             name="semeion",
             loader="manibench_images.loaders:semeion",
+            domain="images",
+            downloads=[sources.SEMEION],
             dims=_LADDER,
             summary="1593 binary handwritten digits, 16×16",
             citation="Semeion Research Center of Sciences of Communication, Rome, and Tattile, "
@@ -29,6 +33,8 @@ def manibench_datasets() -> list[Dataset]:
         Dataset(
             name="frey_faces",
             loader="manibench_images.loaders:frey_faces",
+            domain="images",
+            downloads=[sources.FREY_FACES],
             dims=(3,),
             summary="1965 video frames of one face, 28×20; no labels",
             citation="Brendan Frey, distributed by Sam Roweis",
@@ -36,6 +42,8 @@ def manibench_datasets() -> list[Dataset]:
         Dataset(
             name="isomap_faces",
             loader="manibench_images.loaders:isomap_faces",
+            domain="images",
+            downloads=[sources.ISOMAP_FACES],
             dims=(3,),
             summary="698 rendered heads, 32×32, with true pose and lighting",
             citation="Tenenbaum, de Silva and Langford, Science 290 (2000)",
@@ -43,6 +51,8 @@ def manibench_datasets() -> list[Dataset]:
         Dataset(
             name="yale_b",
             loader="manibench_images.loaders:yale_b",
+            domain="images",
+            downloads=[sources.YALE_B],
             params={"raw": False},
             dims=_LADDER,
             summary="2414 faces of 38 people under changing light, 32×32",
@@ -53,6 +63,8 @@ def manibench_datasets() -> list[Dataset]:
         Dataset(
             name="coil20",
             loader="manibench_images.loaders:coil20",
+            domain="images",
+            downloads=[sources.COIL20],
             params={"object": None},
             dims=_LADDER,
             summary="20 objects, each a closed loop of 72 poses, 32×32",

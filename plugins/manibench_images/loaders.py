@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from manibench import Data, InputError
+from manibench import Data, Download, InputError
 from manibench.data import FloatArray
+from manibench.files.download import locate
 from manibench_images import sources
 
 _SQUARE = (32, 32)
@@ -18,15 +18,15 @@ _COIL_OBJECTS = range(1, 21)
 
 
 def digits() -> Data:
-    """What `sklearn.datasets.load_digits` gives, without the seconds that its import takes."""
-    path = distribution("scikit-learn").locate_file("sklearn/datasets/data/digits.csv.gz")
-    table = np.loadtxt(str(path), delimiter=",")
-    return Data(table[:, :-1], table[:, -1].astype(np.intp), image_shape=(8, 8))
+    """The digits that come with scikit-learn."""
+    from sklearn.datasets import load_digits
+
+    return Data(*load_digits(return_X_y=True), image_shape=(8, 8))
 
 
 def semeion() -> Data:
     """Binary digits."""
-    path, notes = sources.locate(sources.SEMEION)
+    path, notes = locate(sources.SEMEION)
     with _reading(path):
         # The copy at the second address ends in a stray letter.
         lines = path.read_text(encoding="utf-8").rstrip().removesuffix("E").splitlines()
@@ -87,10 +87,10 @@ def _reading(path: Path) -> Iterator[None]:
         raise InputError(f"{path.name} is damaged ({error}). Delete or replace it.") from error
 
 
-def _variables(source: sources.Source, *names: str) -> tuple[list[Any], list[str]]:
+def _variables(source: Download, *names: str) -> tuple[list[Any], list[str]]:
     from scipy.io import loadmat
 
-    path, notes = sources.locate(source)
+    path, notes = locate(source)
     with _reading(path):
         variables = loadmat(path, variable_names=names)
         return [variables[name] for name in names], notes

@@ -6,7 +6,7 @@ from importlib.resources import files
 from manibench import Published
 
 _PAPER = "Pitelis, Russell and Agapito, Learning a Manifold as an Atlas, CVPR 2013, supplement"
-_SMCE_METRICS = {"smce_nn": "nn_error", "smce_clust": "cluster_error"}
+_SMCE_METRICS = {"smce_nn": "model_nn_error", "smce_clust": "cluster_error"}
 
 
 def semeion_figures() -> list[Published]:
@@ -41,7 +41,7 @@ def _figure(row: dict[str, str], params: dict[str, float], source: str) -> Publi
     return Published(
         method="smce" if column in _SMCE_METRICS else column,
         dim=None if column == "none" else int(row["dim"]),
-        metric=_SMCE_METRICS.get(column, "nn_error"),
+        metric=_SMCE_METRICS.get(column, "model_nn_error"),
         value=float(row["error_percent"]),
         params=params,
         extras={"n_charts": int(row["n_charts"])} if row["n_charts"] else {},

@@ -1,26 +1,10 @@
-"""Where each data file comes from, and how it is found or downloaded."""
+"""Where each data file comes from."""
 
-import hashlib
-import os
-from collections.abc import Mapping
-from dataclasses import dataclass
-from pathlib import Path
-
-from manibench import InputError
+from manibench import Download
 
 _GITHUB = "https://raw.githubusercontent.com"
-_TIMEOUT_SECONDS = 5
 
-
-@dataclass(frozen=True)
-class Source:
-    """A file's name, and its SHA-256 at each address, in the order that they are tried."""
-
-    name: str
-    checksums: Mapping[str, str]
-
-
-SEMEION = Source(
+SEMEION = Download(
     "semeion.data",
     {
         "https://archive.ics.uci.edu/ml/machine-learning-databases/semeion/semeion.data": (
@@ -30,72 +14,31 @@ SEMEION = Source(
         "/semeion.data": "404458e3a2c6dbe23e813a342d0bb643ff8c6ae6a4ecd6466591f1ac35f70cc3",
     },
 )
-FREY_FACES = Source(
+FREY_FACES = Download(
     "frey_rawface.mat",
     {
         f"{_GITHUB}/tauhidstanford/GSE/0ebdc1622e4aa572ed3d9910aaf51bd76e89b40a"
         "/frey_rawface.mat": "265a83a23adb081755cd3de375509828e690324d1d60f076b8ecebc840d59c64",
     },
 )
-ISOMAP_FACES = Source(
+ISOMAP_FACES = Download(
     "face_1024.mat",
     {
         f"{_GITHUB}/chunchentu/smogllim/14d95b576a5737ebfccc99dda396ad6d62952dd4/gen_sim_data"
         "/face_1024.mat": "f375b7b3a46afea330157bee5811298efb58a24eece870de9a9b154367a9e96f",
     },
 )
-YALE_B = Source(
+YALE_B = Download(
     "YaleB_32x32.mat",
     {
         f"{_GITHUB}/en-casa/ece759-project/7a56550d9f06b0d1a7d33c93e33c4d6ed1dc3517/code/YaleB/data"
         "/YaleB_32x32.mat": "3fbbda4eb781b9bb28025189677b6727706e114eb0215bbfd718f1f4fcb54b99",
     },
 )
-COIL20 = Source(
+COIL20 = Download(
     "COIL20.mat",
     {
         f"{_GITHUB}/jundongl/scikit-feature/48cffad4e88ff4b9d2f1c7baffb314d1b3303792/skfeature/data"
         "/COIL20.mat": "4595ebdda07f47b0eb014fcfaddc22b452f9aed9c1d9261a0d5bc336c1ee1344",
     },
 )
-
-
-def locate(source: Source) -> tuple[Path, list[str]]:
-    """The file in `MANIBENCH_DATA`, or else in the user's cache, and what to note about it."""
-    folder = os.environ.get("MANIBENCH_DATA")
-    if folder and (path := Path(folder).expanduser() / source.name).is_file():
-        if _is_intact(path, source):
-            return path, []
-        return path, [
-            f"{source.name} in MANIBENCH_DATA is not the published file (its SHA-256 differs), "
-            "so these scores are not comparable with anyone else's."
-        ]
-    return _download(source), []
-
-
-def _is_intact(path: Path, source: Source) -> bool:
-    return hashlib.sha256(path.read_bytes()).hexdigest() in source.checksums.values()
-
-
-def _download(source: Source) -> Path:
-    import pooch
-
-    path = Path(pooch.os_cache("manibench")) / source.name
-    # pooch knows one checksum at a time, and would discard a good copy from the second address.
-    if path.is_file() and _is_intact(path, source):
-        return path
-    downloader = pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS)
-    failures = []
-    for address, checksum in source.checksums.items():
-        try:
-            pooch.retrieve(address, checksum, path.name, path.parent, downloader=downloader)
-        except OSError as error:
-            failures.append(f"{address} ({type(error).__name__})")
-        except ValueError:
-            failures.append(f"{address} (wrong SHA-256)")
-        else:
-            return path
-    raise InputError(
-        f"Could not download {source.name} from {' or '.join(failures)}. Fetch it another way, "
-        f"and put it in {path.parent} or in a folder that MANIBENCH_DATA names."
-    )

@@ -26,6 +26,7 @@ def manibench_datasets() -> list[manibench.Dataset]:
             summary=summary,
             citation=citation,
             kind="toy",
+            domain="surfaces",
         )
         for name, summary, citation in _SURFACES
     ]

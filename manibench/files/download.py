@@ -1,0 +1,91 @@
+"""Finds a data set's file, or downloads it into the user's cache."""
+
+import hashlib
+import os
+import time
+from pathlib import Path
+
+from manibench.errors import InputError
+from manibench.specs import Download
+
+_PAUSES = (1.0, 3.0)
+"""Seconds before the second and the third try."""
+_BUSY = (408, 429, 500, 502, 503, 504)
+
+
+def locate(download: Download, progress: bool = False) -> tuple[Path, list[str]]:
+    """The file in `MANIBENCH_DATA`, or else in the user's cache, and what to note about it.
+
+    A file that is in neither is downloaded first, with a bar on standard error if `progress`.
+
+    Example:
+        >>> locate(Download("nowhere.npy", {}))  # doctest: +ELLIPSIS
+        Traceback (most recent call last):
+        manibench.errors.InputError: Could not download nowhere.npy...
+    """
+    folder = os.environ.get("MANIBENCH_DATA")
+    if folder and (path := Path(folder).expanduser() / download.name).is_file():
+        if _is_intact(path, download):
+            return path, []
+        return path, [
+            f"{download.name} in MANIBENCH_DATA is not the published file (its SHA-256 differs), "
+            "so these scores are not comparable with anyone else's."
+        ]
+    return _cached(download, progress), []
+
+
+def _is_intact(path: Path, download: Download) -> bool:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest() in download.checksums.values()
+
+
+def _cached(download: Download, progress: bool) -> Path:
+    import pooch
+
+    path = Path(pooch.os_cache("manibench")) / download.name
+    # pooch knows one checksum at a time, and would discard a good copy from the second address.
+    if path.is_file() and _is_intact(path, download):
+        return path
+    failures = []
+    for address, checksum in download.checksums.items():
+        for pause in (*_PAUSES, None):
+            try:
+                _retrieve(address, checksum, path, progress)
+                return path
+            except (OSError, ValueError) as error:
+                cause, may_pass = _diagnose(error)
+            if pause is None or not may_pass:
+                break
+            time.sleep(pause)
+        failures.append(f"{address} ({cause})")
+    raise InputError(
+        f"Could not download {download.name} from {' or '.join(failures) or 'any address'}. Fetch "
+        f"it another way, and put it in {path.parent} or in a folder that MANIBENCH_DATA names."
+    )
+
+
+def _retrieve(address: str, checksum: str, path: Path, progress: bool) -> None:
+    import pooch
+
+    pooch.get_logger().setLevel("WARNING")
+    pooch.retrieve(address, checksum, path.name, path.parent, progressbar=progress)
+
+
+def _diagnose(error: OSError | ValueError) -> tuple[str, bool]:
+    """Why a download failed, and whether another try may succeed."""
+    import requests
+    from urllib3.exceptions import MaxRetryError
+
+    if isinstance(error, requests.HTTPError) and error.response is not None:
+        status = error.response.status_code
+        return f"HTTP {status} {error.response.reason}".strip(), status in _BUSY
+    if isinstance(error, requests.exceptions.SSLError):
+        return "the secure connection failed", False
+    if not isinstance(error, requests.RequestException):
+        return (str(error) if isinstance(error, OSError) else "wrong SHA-256"), False
+    # urllib3 raises this only if it never connected. A machine with no network must not wait.
+    if error.args and isinstance(error.args[0], MaxRetryError):
+        return "no connection", False
+    if isinstance(error, requests.Timeout):
+        return "no answer in time", True
+    return "the transfer broke off", True

@@ -3,7 +3,7 @@
 from dataclasses import fields
 
 from manibench import REQUIRED, Dataset, hookimpl
-from manibench_files.options import Options
+from manibench.files.options import Options
 
 
 @hookimpl
@@ -11,7 +11,7 @@ def manibench_datasets() -> list[Dataset]:
     return [
         Dataset(
             name="file",
-            loader="manibench_files.loader:load",
+            loader="manibench.files.loader:load",
             params={"path": REQUIRED} | {option.name: option.default for option in fields(Options)},
             paths=("path",),
             summary="Your own CSV, TSV, xlsx, Parquet, npy, npz, mat or h5ad file",

@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from manibench import InputError
 from manibench.data import FloatArray
-from manibench_files.cells import number
-from manibench_files.options import Name, Options, as_list
-from manibench_files.table import Table, Words, find, listing
+from manibench.errors import InputError
+from manibench.files.cells import number
+from manibench.files.options import Name, Options, as_list
+from manibench.files.table import Table, Words, find, listing
 
 _NUMERIC = "biuf"
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from manibench import InputError
+from manibench.errors import InputError
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space": " "}
 DECIMALS = {"point": ".", "comma": ","}
@@ -28,16 +28,10 @@ class Options:
     sheet: Name | None = None
     key: str | None = None
     transpose: bool = False
-    subsample: int | None = None
-    standardize: bool = False
-    pca: int | None = None
 
     def __post_init__(self) -> None:
-        for name in "truth_to_scale", "transpose", "standardize":
+        for name in "truth_to_scale", "transpose":
             self._require(name, isinstance(getattr(self, name), bool), "true or false")
-        for name in "subsample", "pca":
-            value = getattr(self, name)
-            self._require(name, type(value) is int and value > 0, "a whole number above 0")
         for name in "label", "sheet", "key", "encoding":
             self._require(name, isinstance(getattr(self, name), Name | float), "one name")
         self._require(

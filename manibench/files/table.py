@@ -9,10 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from manibench import InputError
 from manibench.data import FloatArray
-from manibench.errors import unknown
-from manibench_files.options import Name, Names, as_list
+from manibench.errors import InputError, unknown
+from manibench.files.options import Name, Names, as_list
 
 _LISTED = 20
 

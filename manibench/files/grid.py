@@ -8,11 +8,11 @@ from itertools import chain, islice
 
 import numpy as np
 
-from manibench import InputError
-from manibench_files.cells import decimal_mark, number
-from manibench_files.header import HEADER_HINT, Row, split_head
-from manibench_files.options import DECIMALS, Options
-from manibench_files.table import Table, Words, find
+from manibench.errors import InputError
+from manibench.files.cells import decimal_mark, number
+from manibench.files.header import HEADER_HINT, Row, split_head
+from manibench.files.options import DECIMALS, Options
+from manibench.files.table import Table, Words, find
 
 HEAD_ROWS = 100
 

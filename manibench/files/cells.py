@@ -4,7 +4,7 @@ import math
 import re
 from itertools import islice
 
-from manibench import InputError
+from manibench.errors import InputError
 
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?"})
 _MISSING_NUMBER = _MISSING | {"none", "-", "--", "–", "—", "."}

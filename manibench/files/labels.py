@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from manibench import InputError
 from manibench.data import IntArray
-from manibench_files.cells import is_missing, number
-from manibench_files.options import Name
-from manibench_files.table import Table, folded, listing
+from manibench.errors import InputError
+from manibench.files.cells import is_missing, number
+from manibench.files.options import Name
+from manibench.files.table import Table, folded, listing
 
 # In a code this short, such as a letter or a genotype, case has a meaning.
 _CASED_CODE_LENGTH = 2

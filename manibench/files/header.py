@@ -5,10 +5,10 @@ from collections import Counter
 from itertools import chain, pairwise
 from statistics import median_high
 
-from manibench import InputError
-from manibench_files.cells import is_missing, is_number, number
-from manibench_files.options import Options
-from manibench_files.table import folded
+from manibench.errors import InputError
+from manibench.files.cells import is_missing, is_number, number
+from manibench.files.options import Options
+from manibench.files.table import folded
 
 Row = tuple[int, list[str]]
 """A row's number in the file, and its cells up to the last that is filled."""

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from manibench import Data, InputError
-from manibench_files import arrays, tabular
-from manibench_files.columns import choose_features, require_numbers, require_points, truth_columns
-from manibench_files.labels import read_classes
-from manibench_files.options import Options
-from manibench_files.prepare import prepare
-from manibench_files.table import Table
+from manibench.data import Data
+from manibench.errors import InputError
+from manibench.files import arrays, tabular
+from manibench.files.columns import choose_features, require_numbers, require_points, truth_columns
+from manibench.files.labels import read_classes
+from manibench.files.options import Options
+from manibench.files.table import Table
 
 
 @dataclass(frozen=True)
@@ -38,13 +38,13 @@ _FORMATS = {
 }
 
 
-def load(path: str | Path, seed: int = 0, **params: Any) -> Data:
+def load(path: str | Path, **params: Any) -> Data:
     """The points in a file. `params` are the fields of `Options`."""
     file, options = Path(path), Options(**params)
     if not file.is_file():
         raise InputError(f"There is no file at {path}. Check dataset.path.")
     try:
-        return prepare(_assemble(_read(file, options), options, file.name), options, seed)
+        return _assemble(_read(file, options), options, file.name)
     except InputError as error:
         raise InputError(f"{file.name}: {error}") from error
 
@@ -58,10 +58,8 @@ def _read(file: Path, options: Options) -> Table:
     for name in sorted(foreign):
         if getattr(options, name) is not getattr(Options, name):
             raise InputError(f"dataset.{name} does not apply to {suffix} files.")
-    if kind.module and find_spec(kind.module) is None:
-        raise InputError(
-            f'It needs {kind.module}. In the project\'s folder, run: pip install ".[{suffix}]"'
-        )
+    if kind.module:
+        require_extra(kind.module, suffix)
     try:
         return kind.read(file, options)
     except (InputError, MemoryError):
@@ -88,3 +86,11 @@ def _assemble(table: Table, options: Options, name: str) -> Data:
         options.truth_to_scale,
         [f"{name} has {len(table.rows)} points.", *table.notes, *column_notes, *class_notes],
     )
+
+
+def require_extra(module: str, extra: str) -> None:
+    """Name the command that installs a format's library, if it is absent."""
+    if find_spec(module) is None:
+        raise InputError(
+            f'It needs {module}. In the project\'s folder, run: pip install ".[{extra}]"'
+        )

@@ -11,13 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from manibench import InputError
-from manibench_files.arrays import from_columns
-from manibench_files.cells import is_number
-from manibench_files.grid import HEAD_ROWS, filled_rows, read_grid
-from manibench_files.header import Row
-from manibench_files.options import SEPARATORS, Options
-from manibench_files.table import Table, find, listing
+from manibench.errors import InputError
+from manibench.files.arrays import from_columns
+from manibench.files.cells import is_number
+from manibench.files.grid import HEAD_ROWS, filled_rows, read_grid
+from manibench.files.header import Row
+from manibench.files.options import SEPARATORS, Options
+from manibench.files.table import Table, find, listing
 
 _SAMPLED_ROWS = 10
 

@@ -6,11 +6,11 @@ from collections import defaultdict
 import numpy as np
 from scipy import sparse
 
-from manibench import InputError
 from manibench.data import FloatArray, IntArray
-from manibench_files.cells import is_decorated_number
-from manibench_files.options import Options, as_list
-from manibench_files.table import Table, find_all, folded, listing
+from manibench.errors import InputError
+from manibench.files.cells import is_decorated_number
+from manibench.files.options import Options, as_list
+from manibench.files.table import Table, find_all, folded, listing
 
 _ID_WORD = re.compile(r"(^|[\W_])(?i:id|uid|uuid)($|[\W_])|[a-z](Id|ID)$|^ID[A-Z]")
 _COUNTER_NAME = re.compile(

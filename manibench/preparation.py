@@ -1,0 +1,289 @@
+"""What is done to any data set before methods see it: subsample, noise, standardize, normalize, pca.
+
+The steps apply in that order. Importing this module loads only NumPy.
+"""
+
+import math
+from dataclasses import replace
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from manibench.data import BoolArray, Data, FloatArray, IntArray
+from manibench.errors import InputError, unknown
+
+DEFAULTS: dict[str, Any] = {
+    "subsample": None,
+    "noise": 0.0,
+    "standardize": False,
+    "normalize": False,
+    "pca": None,
+}
+MAX_DENSE_GB = 4
+"""The largest X that is converted to dense float64."""
+
+_NOISE_STREAM = int.from_bytes(b"noise")
+_DOMINANT_SHARE = 0.9
+# Rounding errors add up over a calculation in float64. Storing its result as float32 rounds once.
+_ROUNDING_64 = 256 * float(np.finfo(np.float64).eps)
+_ROUNDING_32 = 8 * float(np.finfo(np.float32).eps)
+# A column this far below the others is too small even to be their rounding error.
+_BELOW_ROUNDING = 1e-19
+
+
+def check_steps(steps: dict[str, Any]) -> None:
+    """Refuse a step that is unknown, or whose value no data could make right.
+
+    Example:
+        >>> check_steps({"subsample": 0.5})
+        Traceback (most recent call last):
+        manibench.errors.InputError: dataset.subsample must be a whole number above 0, but is 0.5.
+    """
+    for name, value in steps.items():
+        if name not in DEFAULTS:
+            raise unknown("preparation step", name, DEFAULTS)
+        is_flag = isinstance(value, bool | np.bool_)
+        if name in ("standardize", "normalize"):
+            valid, wanted = is_flag, "true or false"
+        elif name == "noise":
+            valid = not is_flag and isinstance(value, Real) and 0 <= float(value) < math.inf
+            wanted = "a standard deviation of 0 or more"
+        else:
+            valid = not is_flag and isinstance(value, Integral) and int(value) > 0
+            wanted = "a whole number above 0"
+        if value is not None and not valid:
+            raise InputError(f"dataset.{name} must be {wanted}, but is {value!r}.")
+
+
+def prepare(data: Data, seed: int, **steps: Any) -> Data:
+    """Apply the steps, and return the data with X as dense float64 of shape (n, D).
+
+    Args:
+        data: X may be any array-like, a sparse matrix, or a lazy array such as an HDF5 data set:
+            one with a `shape`, which gives rows when indexed by a slice or by sorted positions.
+            Only the rows that are kept are read and converted.
+        seed: Draws the subsample and the noise.
+        steps: Any of `DEFAULTS`.
+
+    Example:
+        >>> import numpy as np
+        >>> from manibench import Data
+        >>> data = prepare(Data(np.eye(5, dtype=int), ids=list("abcde")), seed=0, subsample=3)
+        >>> data.X.shape, data.rows.tolist(), data.ids.tolist()
+        ((3, 5), [2, 3, 4], ['c', 'd', 'e'])
+    """
+    check_steps(steps)
+    subsample, noise, standardize, normalize, pca = (DEFAULTS | steps).values()
+    X: Any = data.X if hasattr(data.X, "shape") else _array("X", data.X)
+    if len(X.shape) != 2 or 0 in X.shape:
+        raise InputError(f"X must have one row per point, but has shape {tuple(X.shape)}.")
+    n, width = X.shape
+    notes = list(data.notes)
+    kept = None
+    if subsample and subsample < n:
+        kept = np.sort(np.random.default_rng(seed).choice(n, subsample, replace=False))
+        notes.append(f"Kept {subsample} of the {n} rows, drawn by the seed.")
+    shape = n if kept is None else len(kept), width
+    if pca and pca > min(shape):
+        raise InputError(
+            f"dataset.pca can be at most {min(shape)} for {shape[0]} points with {width} "
+            f"features, but is {pca}."
+        )
+    data = _carry_fields(data, n, width, kept)
+
+    # Noise fills in every zero, and so does centring, unless it is left to the PCA.
+    may_be_sparse = bool(pca) and pca < min(shape) and not noise and not (standardize and normalize)
+    X = _points(X, kept, shape, may_be_sparse)
+    _require_finite("X", X, data)
+    if noise:
+        X = X + np.random.default_rng([seed, _NOISE_STREAM]).normal(0, noise, shape)
+        notes.append(f"Added Gaussian noise with standard deviation {noise:g}.")
+    if standardize:
+        X, rounding = _standardize(X)
+        notes.append("Standardised each feature.")
+        if len(rounding):
+            names = ", ".join(_feature(data, column) for column in rounding[:10])
+            more = f" and {len(rounding) - 10} more" * (len(rounding) > 10)
+            notes.append(f"Set to 0 the features that vary only by rounding error: {names}{more}.")
+    if normalize:
+        X = _normalize(X)
+        notes.append("Scaled each point to length 1.")
+    if not standardize:
+        notes += _dominant_feature(X, data)
+    if pca:
+        X, share = _principal_components(X, pca)
+        notes.append(f"Kept {pca} principal components, with {share:.1%} of the variance.")
+        data = replace(data, image_shape=None, feature_names=())
+    return replace(data, X=np.ascontiguousarray(X), notes=notes)
+
+
+def _array(name: str, values: Any) -> NDArray[Any]:
+    try:
+        return np.asarray(values.toarray() if hasattr(values, "toarray") else values)
+    except ValueError:
+        raise InputError(f"The rows of {name} differ in length.") from None
+
+
+def _carry_fields(data: Data, n: int, width: int, kept: IntArray | None) -> Data:
+    """Every field but X as an array, for the points that are kept."""
+
+    def take(name: str, values: Any, flat: bool = True) -> Any:
+        if values is None:
+            return None
+        array = _array(name, values)
+        if flat and array.size == max(array.shape, default=0):
+            array = array.ravel()
+        if not array.ndim or (flat and array.ndim > 1):
+            raise InputError(f"{name} must have one value per point, but has shape {array.shape}.")
+        if len(array) != n:
+            raise InputError(f"X has {n} rows, but {name} has {len(array)}.")
+        return array if kept is None else array[kept]
+
+    if len(data.feature_names) not in (0, width):
+        raise InputError(f"X has {width} columns, but feature_names has {len(data.feature_names)}.")
+    rows = kept if data.rows is None else take("rows", data.rows).astype(np.intp)
+    last = n if data.rows is None else int(np.max(data.rows)) + 1
+    truth = take("truth", data.truth, flat=False)
+    data = replace(
+        data,
+        labels=take("labels", data.labels),
+        truth=None if truth is None else _floats("truth", truth.reshape(len(truth), -1)),
+        ids=take("ids", data.ids),
+        rows=rows,
+        n_rows=data.n_rows or (None if rows is None else last),
+        columns={str(k): take(f"the column {k!r}", v) for k, v in data.columns.items()},
+        embeddings={
+            str(k): take(f"the embedding {k!r}", v, flat=False) for k, v in data.embeddings.items()
+        },
+        feature_names=[str(name) for name in data.feature_names],
+    )
+    if data.truth is not None:
+        _require_finite("truth", data.truth, replace(data, feature_names=()))
+    return data
+
+
+def _points(X: Any, kept: IntArray | None, shape: tuple[int, int], may_be_sparse: bool) -> Any:
+    """The rows that are kept, in float64. The size is judged before anything is read."""
+    from scipy import sparse
+
+    stored_sparse = getattr(X, "format", None) is not None
+    gigabytes = 8 * math.prod(shape) / 1e9
+    if gigabytes > MAX_DENSE_GB and not (stored_sparse and may_be_sparse):
+        raise InputError(
+            f"{shape[0]:,} points with {shape[1]:,} features would take {gigabytes:.1f} GB, and "
+            f"the limit is {MAX_DENSE_GB} GB. Set dataset.subsample to at most "
+            f"{int(MAX_DENSE_GB * 1e9 / 8 / shape[1])}"
+            + (", or set dataset.pca with no noise and no normalize." if stored_sparse else ".")
+        )
+    X = X.tocsr() if sparse.issparse(X) else getattr(X, "iloc", X)
+    X = X[slice(None) if kept is None else kept]
+    if not sparse.issparse(X):
+        return _floats("X", np.asarray(X))
+    X = sparse.csr_array((_floats("X", (X := X.tocsr()).data), X.indices, X.indptr), X.shape)
+    return X if may_be_sparse else X.toarray()
+
+
+def _floats(name: str, values: NDArray[Any]) -> FloatArray:
+    try:
+        if values.dtype.kind in "cmM":
+            raise TypeError(f"its type is {values.dtype}")
+        return np.ascontiguousarray(values, dtype=np.float64)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"{name} must hold real numbers only: {error}.") from None
+
+
+def _require_finite(name: str, values: Any, data: Data) -> None:
+    if isinstance(values, np.ndarray):
+        faulty = ~np.isfinite(values)
+    else:
+        faulty = values.copy()
+        faulty.data = ~np.isfinite(values.data)
+    if faulty.sum():
+        row, column = divmod(int(faulty.argmax()), values.shape[1])
+        named = f" ({_feature(data, column)})" if data.feature_names else ""
+        raise InputError(
+            f"{name}[{row if data.rows is None else data.rows[row]}, {column}]{named} is "
+            f"{values[row, column]}, not a finite number."
+        )
+
+
+def _feature(data: Data, column: int) -> str:
+    name = data.feature_names[column] if data.feature_names else ""
+    return repr(name) if name else f"feature {column + 1}"
+
+
+def _extremes(X: Any, axis: int) -> tuple[FloatArray, FloatArray]:
+    return _array("X", X.min(axis=axis)).ravel(), _array("X", X.max(axis=axis)).ravel()
+
+
+def _unit(low: FloatArray, high: FloatArray) -> FloatArray:
+    """A power of two near the largest magnitude. Dividing by it is exact, and keeps squares finite."""
+    return np.ldexp(1.0, np.maximum(np.frexp(np.maximum(-low, high))[1] - 1, -1022))
+
+
+def _standardize(X: Any) -> tuple[Any, IntArray]:
+    """Columns of variance 1, and which of them were set to 0 as rounding error."""
+    from sklearn.preprocessing import StandardScaler
+
+    low, high = _extremes(X, axis=0)
+    rounding = _varies_by_rounding(X, low, high)
+    X = X * (((low < high) & ~rounding) / _unit(low, high))
+    # A matrix that is still sparse is centred by the PCA.
+    scaler = StandardScaler(with_mean=isinstance(X, np.ndarray), copy=False)
+    return scaler.fit_transform(X), np.flatnonzero(rounding)
+
+
+def _varies_by_rounding(X: Any, low: FloatArray, high: FloatArray) -> BoolArray:
+    """Which columns would be constant in exact arithmetic."""
+    varies = low < high
+    size = np.maximum(-low, high)
+    spread = high / _unit(low, high) - low / _unit(low, high)
+    rounding = varies & (spread <= _ROUNDING_64)
+    # Float32 may have passed through text or float64 since. Its mark is a few neighbouring values.
+    for column in np.flatnonzero(varies & ~rounding & (spread <= _ROUNDING_32)):
+        values = np.unique(_array("X", X[:, [column]]))
+        counts = size[column] < 2**53 and (values == values.round()).all()
+        in_float32 = np.unique((values / _unit(low, high)[column]).astype(np.float32))
+        rounding[column] = not counts and len(in_float32) == len(values)
+    if varies.any():
+        # What should have cancelled to 0 has no size of its own, so the other columns give the
+        # scale. One huge column must not make the ordinary ones look like its rounding error.
+        usual = max(np.quantile(size[varies], 0.5, method="lower"), min(size.max(), 1))
+        tiny = (size > _BELOW_ROUNDING * usual) & (size <= _ROUNDING_64 * usual)
+        rounding |= varies & tiny & (low <= 0) & (high >= 0)
+    return rounding
+
+
+def _normalize(X: Any) -> Any:
+    """Rows of length 1. A row of zeros stays as it is."""
+    from sklearn.preprocessing import normalize
+
+    return normalize(X * (1 / _unit(*_extremes(X, axis=1)))[:, None], copy=False)
+
+
+def _dominant_feature(X: Any, data: Data) -> list[str]:
+    unit = _unit(X.min(), X.max())
+    # Evenly spaced rows are enough for a note, and spare a copy of X.
+    sample = X[:: max(1, math.prod(X.shape) // 10**7)]
+    variances = (_array("X", sample) / unit).var(axis=0)
+    column = int(variances.argmax())
+    if len(variances) == 1 or variances[column] <= _DOMINANT_SHARE * variances.sum():
+        return []
+    return [
+        f"Nearly all the variance ({variances[column] / variances.sum():.1%}) is in "
+        f"{_feature(data, column)}, so distances ignore the other features. If their units "
+        "differ, set dataset.standardize=true."
+    ]
+
+
+def _principal_components(X: Any, count: int) -> tuple[FloatArray, float]:
+    """The coordinates, and their share of the variance."""
+    from sklearn.decomposition import PCA
+
+    if np.array_equal(*_extremes(X, axis=0)):
+        raise InputError("Every row of X is the same, so there is nothing to embed.")
+    unit = _unit(X.min(), X.max())
+    pca = PCA(count, svd_solver="arpack" if count < min(X.shape) else "full", random_state=0)
+    return pca.fit_transform(X / unit) * unit, float(pca.explained_variance_ratio_.sum())

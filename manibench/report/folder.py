@@ -1,65 +1,155 @@
-"""The files under `tables/` and `figures/`: kept if unchanged, and removed when outdated."""
+"""The report's files. Only a file that manibench wrote is ever replaced or removed."""
 
 import contextlib
+import hashlib
 import json
-from collections.abc import Iterable
+import re
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
 
 from manibench.atomic import write_atomically
-from manibench.report.export import FORMATS
-from manibench.report.figures.plots import Plot
-from manibench.report.table import Table
+from manibench.errors import InputError
 
-# The manifest, and the small copies of the figures that go into the page.
-_CACHE = ".report.cache"
-_MANIFEST = f"{_CACHE}/files.json"
+CACHE = ".report.cache"
+"""Holds the manifest, the methods' colours, and the copies of the figures that go in the page."""
 
+SIGNATURE = "<!-- Written by manibench. -->\n"
+"""Ends each page."""
 
-def figure_files(plot: Plot) -> dict[str, str]:
-    """Where a figure's files are, by extension."""
-    folders = {"pdf": "figures", "png": "figures", "webp": _CACHE}
-    return {kind: f"{folder}/{plot.name}.{kind}" for kind, folder in folders.items()}
-
-
-def write_text(path: Path, text: str) -> None:
-    """Write the file unless it already has this content."""
-    content = text.encode(errors="replace")
-    if not path.is_file() or path.read_bytes() != content:
-        write_atomically(path, content)
-
-
-def update_folder(out: Path, tables: Iterable[Table], plots: Iterable[Plot]) -> None:
-    """Bring the tables and figures up to date. A file that no report wrote is left alone."""
-    texts = {f"tables/{t.name}.{kind}": form(t) for t in tables for kind, form in FORMATS.items()}
-    digests = [(plot, plot.digest) for plot in plots]
-    wanted = dict.fromkeys(texts, "") | {
-        name: digest for plot, digest in digests for name in figure_files(plot).values()
-    }
-    known = _read_manifest(out)
-    for path in [*out.glob("tables/*"), *out.glob("figures/*"), *out.glob(f"{_CACHE}/*")]:
-        name = path.relative_to(out).as_posix()
-        if name in known and name not in wanted:
-            path.unlink()
-    # Files are claimed before they are written, and vouched for after, in case of a kill between.
-    intact = {name for name in wanted if known.get(name) == wanted[name] and (out / name).is_file()}
-    _write_manifest(out, {name: wanted[name] if name in intact else "" for name in wanted})
-    for name, text in texts.items():
-        write_text(out / name, text)
-    for plot, _ in digests:
-        files = figure_files(plot)
-        if not intact.issuperset(files.values()):
-            from manibench.report.figures.draw import draw
-
-            for kind, content in draw(plot.content).items():
-                write_atomically(out / files[kind], content)
-    _write_manifest(out, wanted)
+_LOCK = ".report.lock"
+_MANIFEST = f"{CACHE}/written.json"
+_FORMAT_1_MANIFEST = f"{CACHE}/files.json"
+_STEM = r"(problems|(leaderboard\.)?[a-z0-9_]+-(fixed|validation|oracle|grid)(_dim)?-[a-z0-9_-]+)"
+_NAMES = re.compile(
+    rf"results\.csv|(index|explorer)\.html|tables/{_STEM}\.(md|csv|tex)|figures/{_STEM}\.(pdf|png)"
+)
+# How to know one of our files, of any format, where no manifest gives its checksum.
+_SIGNS = {
+    "results.csv": rb"\Arun_id,dataset,dataset_params,method,params,dim,seed,selection,metric,"
+    rb"value,status,message,unit,ranked,note,role,grid,checksum(,metric_params)?\r?\n",
+    ".html": rb"<!-- Written by manibench\. -->\s*\Z"
+    rb'|<link rel="icon" href="data:,">\s*<title>[^<]*manibench</title>',
+    ".md": rb"\ATable: .*\r?\n\r?\n\| ",
+    ".tex": rb"\A% Needs \\usepackage\{booktabs,graphicx\}\.",
+    ".csv": rb"\A.*,selection(,reason|,notes)?\r?\n",
+    ".pdf": rb"(?s)\A%PDF(?!.*/CreationDate).*/Producer \(Matplotlib",
+    # A header, perhaps a palette, and a resolution of 160 dots per inch, with no other chunk.
+    ".png": rb"(?s)\A\x89PNG.{33}(PLTE.{11,776})?pHYs\x00\x00\x18\x9b.{13}IDAT",
+}
 
 
-def _read_manifest(out: Path) -> dict[str, str]:
-    with contextlib.suppress(OSError, ValueError, TypeError):
-        return dict(json.loads((out / _MANIFEST).read_bytes()))
-    return {}
+def check_folder(out: Path) -> None:
+    """Raise `InputError` if a report in `out` could overwrite a file that manibench did not write.
+
+    Example:
+        >>> from pathlib import Path
+        >>> from manibench.report.folder import check_folder
+        >>> check_folder(Path("a folder that is not there yet"))
+    """
+    # Another command may be halfway through its report.
+    with FileLock(out / _LOCK) if (out / _LOCK).is_file() else contextlib.nullcontext():
+        Folder(out).check()
 
 
-def _write_manifest(out: Path, digests: dict[str, str]) -> None:
-    write_text(out / _MANIFEST, json.dumps(digests, indent=0, sort_keys=True))
+@contextlib.contextmanager
+def rewriting(out: Path) -> Iterator["Folder"]:
+    """Hold the folder for one report. Earlier files that it neither writes nor keeps then go."""
+    if not (out / _LOCK).is_file():
+        check_folder(out)
+    out.mkdir(parents=True, exist_ok=True)
+    with FileLock(out / _LOCK):
+        folder = Folder(out)
+        folder.check()
+        yield folder
+        folder.remove_outdated()
+
+
+class Folder:
+    """A report's folder. Files are named by their paths in it, as in `tables/problems.md`.
+
+    The manifest gives each file's checksums (two, while it is being replaced) and a digest of the
+    inputs that it was made from.
+    """
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self._manifest = self.read_json(_MANIFEST)
+        self._wanted: set[str] = set()
+
+    def check(self) -> None:
+        """Raise `InputError` if something of the user's has a name that a report may use."""
+        folders = [self.root, *(self.root / name for name in ("tables", "figures", CACHE))]
+        foreign = [path for path in folders if path.exists() and not path.is_dir()] or [
+            self.root / name
+            for name in self._present()
+            if _NAMES.fullmatch(name) and not self._is_ours(name)
+        ]
+        if foreign:
+            more = f" (and {len(foreign) - 1} more)" if foreign[1:] else ""
+            raise InputError(
+                f"The report would overwrite {foreign[0]}{more}, which manibench did not write, or "
+                "which was edited since. Move it, or choose another folder for the output."
+            )
+
+    def keep(self, name: str, inputs: str) -> bool:
+        """Keep the file if it was made from these inputs, and say whether it was."""
+        current = self._manifest.get(name, {}).get("inputs") == inputs
+        if current := current and (self.root / name).is_file():
+            self._wanted.add(name)
+        return current
+
+    def write(self, files: Mapping[str, bytes], inputs: str = "") -> None:
+        """Write those of the files whose content has changed."""
+        self._wanted |= files.keys()
+        before = {name: self._checksum(name) for name in files}
+        after = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
+        if changed := [name for name in files if before[name] != after[name]]:
+            # Claimed first, so that a kill leaves no file of ours that looks like the user's.
+            self._record({name: {"sha256": [before[name], after[name]]} for name in changed})
+        for name in changed:
+            write_atomically(self.root / name, files[name])
+        self._record({name: {"sha256": [after[name]], "inputs": inputs} for name in files})
+
+    def read_json(self, name: str) -> dict[str, Any]:
+        """The content of a file in the cache. Empty if it is absent or damaged."""
+        with contextlib.suppress(OSError, ValueError, TypeError):
+            return dict(json.loads((self.root / name).read_bytes()))
+        return {}
+
+    def remove_outdated(self) -> None:
+        """Remove what earlier reports wrote and this one did not."""
+        written = {*self._manifest, *self.read_json(_FORMAT_1_MANIFEST), _FORMAT_1_MANIFEST}
+        for name in (written - self._wanted).intersection(self._present()):
+            if name.startswith(CACHE) or self._is_ours(name):
+                (self.root / name).unlink()
+        if self._manifest.keys() - self._wanted:
+            self._save({name: self._manifest[name] for name in self._wanted})
+
+    def _present(self) -> list[str]:
+        folders = ("", "tables/", "figures/", f"{CACHE}/")
+        return sorted(f + path.name for f in folders for path in (self.root / f).glob("*"))
+
+    def _is_ours(self, name: str) -> bool:
+        path = self.root / name
+        if not path.is_file():
+            return False
+        if name in self._manifest:
+            return self._checksum(name) in self._manifest[name]["sha256"]
+        sign = _SIGNS.get(name) or _SIGNS.get(path.suffix)
+        return bool(sign and re.search(sign, path.read_bytes()))
+
+    def _checksum(self, name: str) -> str:
+        with contextlib.suppress(FileNotFoundError), (self.root / name).open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+        return ""
+
+    def _record(self, entries: Mapping[str, Any]) -> None:
+        if any(self._manifest.get(name) != entry for name, entry in entries.items()):
+            self._save({**self._manifest, **entries})
+
+    def _save(self, manifest: dict[str, Any]) -> None:
+        self._manifest = manifest
+        write_atomically(self.root / _MANIFEST, json.dumps(manifest, sort_keys=True).encode())

@@ -10,7 +10,7 @@ from PIL import Image
 
 from manibench.report.contents import Contents
 from manibench.report.figures.plots import Gallery, Plot
-from manibench.report.folder import figure_files
+from manibench.report.files import figure_files
 from manibench.report.text import counted, params_text
 
 

@@ -1,0 +1,61 @@
+"""The tidy table under everything else: one row for each run and metric."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+import pandas as pd
+
+from manibench.store.records import Record
+
+COLUMNS = (
+    *("run_id", "dataset", "dataset_params", "method", "params", "dim", "seed", "selection"),
+    *("metric", "value", "status", "message", "unit", "ranked", "note", "role", "grid"),
+    *("checksum", "metric_params"),
+)
+
+
+def tidy_table(records: Iterable[Record]) -> pd.DataFrame:
+    """The columns of `results.csv`, then `key` (the score's key, or empty) and `run` (its record).
+
+    A run that did not finish, or that has no score, has one row with no metric.
+    """
+    runs = sorted(((_identity(run), run) for run in records), key=lambda pair: pair[0])
+    rows = [row for identity, run in runs for row in _rows(identity, run)]
+    return pd.DataFrame(rows, columns=[*COLUMNS, "key", "run"]).astype({"value": float})
+
+
+def results_frame(records: Iterable[Record]) -> pd.DataFrame:
+    """The rows of `results.csv`, with all text as it was given.
+
+    Example:
+        >>> from manibench.report.frame import results_frame
+        >>> list(results_frame([]).columns[8:10])
+        ['metric', 'value']
+    """
+    return tidy_table(records)[list(COLUMNS)]
+
+
+def _identity(run: Record) -> tuple[str, str, str, str, int, int, str]:
+    data, method = run.dataset, run.method
+    names = data.name, _json(data.params), method.name, _json(method.params)
+    return *names, run.dim, run.seed, run.selection
+
+
+def _rows(identity: tuple[Any, ...], run: Record) -> Iterator[tuple[Any, ...]]:
+    head, outcome = (str(run.run_id), *identity), (run.status, run.message)
+    tail = (run.method.role, _json(run.grid), run.dataset.checksum[:16])
+    if run.status != "ok" or not run.metrics:
+        yield (*head, None, None, *outcome, "", False, "", *tail, "{}", "", run)
+        return
+    competes = run.method.role == "method" and run.selection != "grid"
+    for key, score in run.metrics.items():
+        ranked = competes and score.ranked and not score.uninformative
+        ranked = ranked and score.higher_is_better is not None
+        note = " ".join(filter(None, [score.note, score.uninformative]))
+        measured = (score.metric or key, score.value, *outcome, score.unit, ranked, note)
+        yield (*head, *measured, *tail, _json(score.params), key, run)
+
+
+def _json(values: Mapping[str, Any]) -> str:
+    return json.dumps(values, sort_keys=True, ensure_ascii=False) if values else "{}"

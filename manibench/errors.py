@@ -5,11 +5,30 @@ from difflib import get_close_matches
 
 
 class InputError(ValueError):
-    """A command, parameter or file is wrong. The message names the cause and the way out."""
+    """A command, parameter or file is wrong. The message names the cause and the way out.
+
+    Attributes:
+        choices: What the user may choose from, shown a line each below the message.
+
+    Example:
+        >>> print(InputError("Choose one:", ["a", "b"]))
+        Choose one:
+          a
+          b
+    """
+
+    def __init__(self, message: object = "", choices: Iterable[str] = ()) -> None:
+        self.message, self.choices = str(message), list(choices)
+        super().__init__("\n  ".join([self.message, *self.choices]))
 
 
 class Inapplicable(InputError):
-    """A method is ill-posed at these settings. The run is `skipped`, with this message."""
+    """A method is ill-posed at these settings. The run is `skipped`, with this message.
+
+    Example:
+        >>> isinstance(Inapplicable("dim=20 needs more than 8 neighbours."), ValueError)
+        True
+    """
 
 
 def unknown(kind: str, name: str, valid: Iterable[str]) -> InputError:

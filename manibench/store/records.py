@@ -68,6 +68,8 @@ class Measurement:
         used: What the score was made from: `labels`, `truth` and the names of outputs. Only a
             score that used `embedding` describes the picture.
         headline: False if methods are scored on different outputs, each on its own best.
+        fit_value: Where tuning chose a fit for each split, and `value` is their mean: the score of
+            the one fit whose outputs are stored with this run.
     """
 
     value: float
@@ -86,6 +88,7 @@ class Measurement:
     headline: bool = True
     unreduced: float | None = None
     uninformative: str = ""
+    fit_value: float | None = None
 
 
 @dataclass(frozen=True)
@@ -160,6 +163,9 @@ class Record:
         details: What the estimator reports that is not a number, such as the solver that it used.
         caveats: By output, the estimator's reason not to rank the scores that need it.
         offers: The outputs that the method can give, whether or not they were asked for.
+        members: The fitted estimator's public attributes, which tell whether it offers an output
+            that a later plugin declares.
+        outputs: The outputs that were asked for, each with a digest of the code that read it.
         command: The command that repeats this run.
         environment: `python`, `platform`, `cpu`, `cores`, `threads`, and `libraries` by name.
     """
@@ -180,6 +186,8 @@ class Record:
     details: dict[str, str] = field(default_factory=dict)
     caveats: dict[str, str] = field(default_factory=dict)
     offers: list[str] = field(default_factory=list)
+    members: list[str] = field(default_factory=list)
+    outputs: dict[str, str] = field(default_factory=dict)
     command: str = ""
     environment: dict[str, Any] = field(default_factory=dict)
 

@@ -1,0 +1,135 @@
+"""One run's coordinates as a table, with each point's row, ID, label and scores."""
+
+import shlex
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from manibench.errors import InputError, unknown
+from manibench.store import Store, current
+from manibench.store.records import Record, metric_key
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+_MOST_LISTED = 20
+_POINTS = "points:"
+
+
+def find_run(
+    records: Iterable[Record],
+    method: str | None = None,
+    dataset: str | None = None,
+    dim: int | None = None,
+    seed: int | None = None,
+    run: str | None = None,
+) -> Record:
+    """The one run that fits the options. Of a tuned method, that is the run that tuning chose.
+
+    Args:
+        dataset: A data set's name, or its file's path, name or stem.
+        run: A run's id, or how it begins. Only this reaches a grid point.
+
+    Raises:
+        InputError: If no run fits, or several do. The message lists them.
+    """
+    records = current(records)
+    if method is not None and method not in {record.method.name for record in records}:
+        raise unknown("method", method, {record.method.name for record in records})
+    fitting = _fitting(records, method, dataset, dim, seed, run)
+    finished = [record for record in fitting if record.status == "ok"]
+    if len(finished) == 1:
+        return finished[0]
+    if finished:
+        raise InputError(f"{len(finished)} runs fit. Choose one:", _choices(finished))
+    if fitting:
+        raise InputError(f"That run has no embedding ({fitting[0].status}). {fitting[0].message}")
+    others = [record for record in _fitting(records, method) if record.status == "ok"]
+    raise InputError("No run fits these options. The store has:", _choices(others))
+
+
+def embedding_table(store: Store, record: Record) -> "DataFrame":
+    """A row for each point: `row`, any `id` and `label`, `x1` to `xd`, and per-point scores."""
+    from pandas import DataFrame
+
+    arrays, preview = store.arrays(record.run_id), store.preview(record.dataset.preview)
+    if not arrays or not preview:
+        raise InputError(f"A file of that run is missing or damaged. Repeat: {record.command}")
+    if "embedding" not in arrays:
+        raise InputError(
+            f"{record.method.name} was run without an embedding. Repeat it with metrics=default."
+        )
+    embedding = arrays["embedding"]
+    if "rows" not in preview and "subsample" in record.dataset.changed:
+        raise InputError(
+            f"That run is from a release that did not record its rows. Repeat: {record.command}"
+        )
+    columns: dict[str, Any] = {"row": preview.get("rows", np.arange(len(embedding)))}
+    if "ids" in preview:
+        columns["id"] = preview["ids"]
+    if "labels" in preview:
+        columns["label"] = preview["label_names"][preview["labels"]]
+    columns |= {f"x{axis}": values for axis, values in enumerate(embedding.T, start=1)}
+    for key in record.metrics:
+        if _POINTS + key in arrays:
+            columns[key] = arrays[_POINTS + key]
+    return DataFrame(columns)
+
+
+def export_command(record: Record, records: Sequence[Record], folder: str) -> str:
+    """The shortest command that exports this run from the store in `folder`."""
+    options: dict[str, Any] = {"method": record.method.name}
+    narrower = {"dataset": record.dataset.title, "dim": record.dim, "seed": record.seed}
+    rivals = _fitting(records, **options)
+    for name, value in narrower.items():
+        if len(fewer := _fitting(rivals, **{name: value})) < len(rivals):
+            options[name], rivals = value, fewer
+    if [rival.run_id for rival in rivals] != [record.run_id]:
+        options = {"run": record.run_id}
+    words = [word for name, value in options.items() for word in _option(name, value)]
+    return shlex.join(["manibench", "export", folder, *words, "--to", "embedding.csv"])
+
+
+def _fitting(
+    records: Sequence[Record],
+    method: str | None = None,
+    dataset: str | None = None,
+    dim: int | None = None,
+    seed: int | None = None,
+    run: str | None = None,
+) -> list[Record]:
+    found = [
+        record
+        for record in records
+        if method in (None, record.method.name)
+        and dim in (None, record.dim)
+        and seed in (None, record.seed)
+        and (dataset is None or dataset in _data_names(record))
+        and (record.run_id.startswith(run) if run else record.selection != "grid")
+    ]
+    # An oracle has seen the test labels, so it is taken only where nothing else was chosen.
+    validated = {record.run_id.request for record in found if record.selection == "validation"}
+    return [r for r in found if r.selection != "oracle" or r.run_id.request not in validated]
+
+
+def _data_names(record: Record) -> tuple[str, ...]:
+    title = record.dataset.title
+    return record.dataset.name, title, Path(title).name, Path(title).stem
+
+
+def _option(name: str, value: object) -> list[str]:
+    return [f"--{name}={value}"] if str(value).startswith("-") else [f"--{name}", str(value)]
+
+
+def _choices(records: Sequence[Record]) -> list[str]:
+    def place(record: Record) -> tuple[str, str, int, int]:
+        return record.dataset.title, record.method.name, record.dim, record.seed
+
+    lines = [
+        f"--run {r.run_id}  {metric_key(r.method.name, r.method.changed)} on "
+        f"{metric_key(r.dataset.title, r.dataset.changed)}, --dim {r.dim} --seed {r.seed}"
+        for r in sorted(records, key=place)[:_MOST_LISTED]
+    ]
+    return lines + [f"and {len(records) - _MOST_LISTED} more"] * (len(records) > _MOST_LISTED)

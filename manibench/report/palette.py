@@ -1,9 +1,9 @@
 """One colour and one marker for each entrant, the same in the page and in every figure."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from itertools import cycle
 
+from manibench.report.figures.plots import Look
 from manibench.report.studies import Study
 
 # Okabe and Ito's colours without their yellow, which is lost on white, then others, some of them
@@ -15,14 +15,6 @@ _COLOURS = (
 )
 _MARKERS = "os^DvPX<>*pd"
 _GREYS = ("#8a8f98", "#555a63", "#b0b5bd")
-
-
-@dataclass(frozen=True)
-class Look:
-    """A colour as hex, and a matplotlib marker."""
-
-    colour: str
-    marker: str
 
 
 def looks(studies: Iterable[Study]) -> dict[str, Look]:

@@ -1,92 +1,135 @@
 """Draws a plot as PDF, PNG and, for the page, WebP. Importing this module takes over a second."""
 
+import copy
 import io
 import warnings
 from typing import Any
 
 import matplotlib as mpl
-import numpy as np
-import seaborn as sns
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.text import Text
-from PIL import Image, ImageColor
+from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
+from matplotlib.transforms import Bbox
+from PIL import Image
 
-from manibench.report.figures.draw_charts import draw_chart, draw_rank_diagram
+from manibench.code import resolve
+from manibench.report.figures.draw_curves import draw_curves
 from manibench.report.figures.draw_gallery import draw_gallery
-from manibench.report.figures.draw_style import DPI, INK, MUTED
-from manibench.report.figures.plots import Chart, Gallery, RankDiagram
+from manibench.report.figures.draw_ranks import draw_ranks
+from manibench.report.figures.draw_scatter import draw_scatter
+from manibench.report.figures.draw_style import FRAME, INK, MUTED, letters_in, wrapped
+from manibench.report.figures.plots import (
+    Curves,
+    FigureError,
+    Gallery,
+    Plot,
+    PluginFigure,
+    Ranks,
+    Scatter,
+)
+from manibench.report.text import one_line
 
-_MOST_COLOURS = 120
-_GREYS = 6
-_SPECK = 12
-_VIVID = 30
-_WHITE = 0xFFFFFFFF
+DPI = 160
+
+_PAGE_PIXELS = 1000
+_STYLE: dict[Any, Any] = {
+    "figure.dpi": DPI,
+    "figure.figsize": (6.4, 4),
+    "font.size": 8,
+    "text.color": INK,
+    "axes.labelcolor": INK,
+    "axes.edgecolor": FRAME,
+    "axes.titlesize": 8,
+    "axes.axisbelow": True,
+    "axes.formatter.useoffset": False,
+    "grid.color": "#e9ebef",
+    "legend.frameon": False,
+    "xtick.color": FRAME,
+    "ytick.color": FRAME,
+    "xtick.labelcolor": MUTED,
+    "ytick.labelcolor": MUTED,
+    # Users' names are text, even with two dollar signs in them.
+    "text.parse_math": False,
+    # Publishers refuse the default, Type 3.
+    "pdf.fonttype": 42,
+}
 
 
-def draw(content: Chart | RankDiagram | Gallery) -> dict[str, bytes]:
-    """The figure's files, by extension."""
-    with mpl.rc_context(_theme()), warnings.catch_warnings():
+def draw(plot: Plot) -> dict[str, bytes]:
+    """The figure's files by extension: `pdf`, `png`, and a small `webp` for the page.
+
+    Raises:
+        FigureError: If a plugin's figure fails.
+
+    Example:
+        >>> from manibench.report.figures.draw import draw
+        >>> from manibench.report.figures.plots import Look, Plot, Ranks
+        >>> sorted(draw(Plot("ranks", "Ranks", "", Ranks([("a", Look("#0072b2"), 1.0)]))))
+        ['pdf', 'png', 'webp']
+    """
+    # Every setting is given, so that a user's matplotlibrc changes nothing.
+    style: dict[Any, Any] = {k: v for k, v in mpl.rcParamsDefault.items() if k != "backend"}
+    with mpl.rc_context(style | _STYLE), warnings.catch_warnings():
         # A name in a script that the font lacks is still complete in the page and the tables.
         warnings.filterwarnings("ignore", message=".*(missing from|does not support).*")
-        if isinstance(content, Chart):
-            figure = draw_chart(content)
-        elif isinstance(content, RankDiagram):
-            figure = draw_rank_diagram(content)
-        else:
-            figure = draw_gallery(content)
-        # A ligature would put a second copy of the font in the PDF, and double its time.
-        for text in figure.findobj(Text):
-            text.set_fontfeatures(["-liga"])
-        pixels, size = FigureCanvasAgg(figure).print_to_buffer()  # type: ignore[no-untyped-call]
-        files = {kind: io.BytesIO() for kind in ("pdf", "png", "webp")}
-        figure.savefig(files["pdf"], format="pdf", metadata={"CreationDate": None})
-    image = Image.frombuffer("RGBA", size, pixels)
-    photographs = isinstance(content, Gallery) and content.thumbnails
-    image = image.convert("RGB") if photographs else _with_palette(image)
-    image.save(files["png"], "png", dpi=(DPI, DPI))
-    image.save(files["webp"], "webp", lossless=True, method=2, quality=50)
-    return {kind: file.getvalue() for kind, file in files.items()}
+        try:
+            pdf, png = _render(plot)
+        except (Exception, SystemExit) as error:
+            if not isinstance(plot.content, PluginFigure):
+                raise
+            raise FigureError(one_line(f"{type(error).__name__}: {error}")) from error
+    return {"pdf": pdf, "png": png, "webp": _for_page(png)}
 
 
-def _with_palette(image: Image.Image) -> Image.Image:
-    """Keeps the colours that fill an area, and gives the smoothed edges a few tints of them.
+def _render(plot: Plot) -> tuple[bytes, bytes]:
+    figure = Figure(layout="constrained")
+    FigureCanvasAgg(figure)
+    match plot.content:
+        case Curves():
+            draw_curves(figure, plot.content)
+        case Scatter():
+            draw_scatter(figure, plot.content)
+        case Ranks():
+            draw_ranks(figure, plot.content)
+        case Gallery():
+            draw_gallery(figure, plot.content)
+        case PluginFigure(function, data, outputs, looks):
+            mpl.rcParams["axes.prop_cycle"] = cycler(color=[look.colour for look in looks])
+            # The arrays are other figures' too.
+            resolve(function)(figure, *copy.deepcopy((data, dict(outputs))))
+    # Otherwise each file would lay the figure out again.
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+    figure.set_layout_engine(None)
+    # A legend keeps to the figure's edge, which the title and the caveats are about to move.
+    for legend in figure.legends:
+        anchor = legend.get_bbox_to_anchor().transformed(figure.transFigure.inverted())
+        legend.set_bbox_to_anchor(anchor, figure.transFigure)
+    box = _add_title_and_caveats(figure, plot)
+    pdf, png = io.BytesIO(), io.BytesIO()
+    figure.savefig(pdf, format="pdf", bbox_inches=box, metadata={"CreationDate": None})
+    figure.savefig(png, format="png", bbox_inches=box, dpi=DPI)
+    return pdf.getvalue(), png.getvalue()
 
-    A general quantiser shifts the methods' colours, and spends most of the file on edges.
-    """
-    packed = np.asarray(image).view(np.uint32)[..., 0]
-    corner = packed[1:, 1:]
-    filled = (corner == packed[:-1, 1:]) & (corner == packed[1:, :-1]) & (corner != _WHITE)
-    found, counts = np.unique(corner[filled], return_counts=True)
-    order = np.argsort(-counts, kind="stable")
-    colours = found[order].view(np.uint8).reshape(-1, 4)[:, :3]
-    # A greyish speck is the edge of a letter, but a vivid one may be the only point of its class.
-    colours = colours[(counts[order] >= _SPECK) | (np.ptp(colours, axis=1) > _VIVID)][
-        :_MOST_COLOURS
+
+def _add_title_and_caveats(figure: Figure, plot: Plot) -> Bbox:
+    """Writes outside the figure's edges, so as to cover nothing. Returns the whole, in inches."""
+    width, height = figure.get_size_inches()
+    to_inches = figure.dpi_scale_trans.inverted()
+    drawn = [figure.bbox, *(legend.get_window_extent() for legend in figure.legends)]
+    box = Bbox.union(drawn).transformed(to_inches)
+    title = wrapped(plot.title, letters_in(width - 0.1, 10))
+    caveats = "\n".join(wrapped(line, letters_in(width, 7)) for line in plot.caveats)
+    texts = [
+        figure.text(0.08 / width, (box.y1 + 0.04) / height, title, size=10, va="bottom"),
+        figure.text(0.08 / width, (box.y0 - 0.03) / height, caveats, size=7, va="top", color=MUTED),
     ]
-    greys = np.linspace([255] * 3, ImageColor.getrgb(INK), _GREYS)
-    palette = Image.new("P", (1, 1))
-    palette.putpalette(np.vstack([greys, colours, colours / 2 + 128]).astype(np.uint8).tobytes())
-    return image.convert("RGB").quantize(palette=palette, dither=Image.Dither.NONE)
+    written = [text.get_window_extent().transformed(to_inches) for text in texts]
+    return Bbox.union([box, *written]).padded(0.06)
 
 
-def _theme() -> dict[Any, Any]:
-    """Every setting, so that a user's matplotlibrc changes nothing."""
-    defaults = {key: value for key, value in mpl.rcParamsDefault.items() if key != "backend"}
-    return {
-        **defaults,
-        **sns.axes_style("whitegrid"),
-        **sns.plotting_context("paper"),
-        "figure.dpi": DPI,
-        "font.family": "DejaVu Sans",
-        "text.color": INK,
-        "axes.labelcolor": INK,
-        "axes.edgecolor": "#c5cad1",
-        "axes.formatter.useoffset": False,
-        "grid.color": "#e9ebef",
-        "xtick.color": MUTED,
-        "ytick.color": MUTED,
-        # Users' names are text, even with two dollar signs in them.
-        "text.parse_math": False,
-        # Publishers refuse the default, Type 3.
-        "pdf.fonttype": 42,
-    }
+def _for_page(png: bytes) -> bytes:
+    image, webp = Image.open(io.BytesIO(png)).convert("RGB"), io.BytesIO()
+    image.thumbnail((_PAGE_PIXELS, 4 * _PAGE_PIXELS), Image.Resampling.LANCZOS)
+    image.save(webp, "webp", quality=45)
+    return webp.getvalue()

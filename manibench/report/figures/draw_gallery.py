@@ -1,172 +1,151 @@
 """Draws point clouds side by side.
 
-The points are stamped into one paletted image. That is many times faster than a scatter plot for
-each panel, and keeps the PDF small whatever the number of points.
+The panels are placed in inches. A layout engine would take longer than drawing them.
 """
 
-from collections.abc import Sequence
-from itertools import product
 from typing import Any
 
+import matplotlib as mpl
 import numpy as np
-import seaborn as sns
-from matplotlib.collections import LineCollection
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import Normalize, to_rgba_array
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from numpy.typing import NDArray
 
-from manibench.data import FloatArray, IntArray
-from manibench.report.figures.draw_style import DPI, MUTED, shortened, titled_figure
+from manibench.data import FloatArray
+from manibench.report.figures.draw_axes import key
+from manibench.report.figures.draw_style import CLASS_COLOURS, MUTED, letters_in, wrapped
 from manibench.report.figures.plots import Gallery, Panel
 
-Pixels = NDArray[np.uint8]
+# In inches. A panel's side goes by the number of columns.
+_SIDES = {1: 3.0, 2: 2.7, 3: 2.2, 4: 1.8, 5: 1.45, 6: 1.3}
+_IMAGES_SIDE = 4.2
+_GAP = 0.08
+_LINE = 0.125
+_BAR = 0.55
+# As a share of the panel's side.
+_THUMBNAIL = 0.065
 
-_TITLE = 60
-_MARGIN = 14
-_LINE = 21
-_LEVELS = 12
-_SIDES = {1: 480, 2: 440, 3: 360, 4: 290, 5: 220, 6: 210}
-# The radii at which a disc of pixels looks round.
-_RADII = np.array([1.5, 2.3, 3.2, 4.5])
-_MOST_CLASSES = 40
-_MOST_NAMED = 20
-_THUMBNAIL = 44
-_AZIMUTH, _ELEVATION = np.radians([18, 16])
-_CAMERA = np.array(
-    [
-        [np.cos(_AZIMUTH), np.sin(_AZIMUTH), 0],
-        [
-            -np.sin(_AZIMUTH) * np.sin(_ELEVATION),
-            np.cos(_AZIMUTH) * np.sin(_ELEVATION),
-            np.cos(_ELEVATION),
-        ],
-        [
-            np.sin(_AZIMUTH) * np.cos(_ELEVATION),
-            -np.cos(_AZIMUTH) * np.cos(_ELEVATION),
-            np.sin(_ELEVATION),
-        ],
+
+def draw_gallery(figure: Figure, gallery: Gallery) -> None:
+    """The panels in even rows, each under its name, and then the key to the colours."""
+    count = len(gallery.panels)
+    most = 2 if gallery.images is not None else 4 if count <= 12 else 6
+    columns = -(-count // -(-count // most))
+    side = _SIDES[columns] if gallery.images is None else _IMAGES_SIDE
+    rows = [gallery.panels[start : start + columns] for start in range(0, count, columns)]
+    heads = [
+        _GAP + _LINE * max(sum(map(len, _heading(panel, side))) for panel in row) for row in rows
     ]
-)
-"""Rows: right, up, and towards the viewer."""
+    width = max(columns * (side + _GAP) + _GAP, 4)
+    height = sum(heads) + len(rows) * (side + _GAP) + (0 if gallery.classes else _BAR)
+    figure.set_layout_engine(None)
+    figure.set_size_inches(width, height)
+    colours = _add_legend(figure, gallery) if gallery.classes else _add_bar(figure, gallery)
+    top = height
+    for row, head in zip(rows, heads, strict=True):
+        for column, panel in enumerate(row):
+            left = _GAP + column * (side + _GAP)
+            _write_heading(figure, panel, left, top - _GAP / 2, side)
+            box = (left / width, (top - head - side) / height, side / width, side / height)
+            _draw_panel(figure, box, panel.points, colours, gallery.images)
+        top -= head + side + _GAP
 
 
-def draw_gallery(gallery: Gallery) -> Figure:
-    """The panels in rows, each under its name."""
-    columns = gallery.columns
-    side = 720 if gallery.thumbnails else _SIDES[columns]
-    rows = [gallery.panels[i : i + columns] for i in range(0, len(gallery.panels), columns)]
-    heads = [_LINE * (2 + max(panel.subtitle.count("\n") for panel in row)) + 6 for row in rows]
-    width, foot = max(columns * side, 640), _TITLE + sum(heads) + len(rows) * side
-    legend = _lay_out_legend(gallery.legend, width)
-    height = foot + max((y + _LINE for _, _, y in legend), default=0)
-    figure = titled_figure(gallery.title, width / DPI, height / DPI)
-    axes = figure.add_axes((0, 0, 1, 1))
-    axes.set_axis_off()
-    canvas = np.full((height, width, 3), 255, dtype=np.uint8)
-    edges = []
-    for index, panel in enumerate(gallery.panels):
-        row, column = divmod(index, columns)
-        left = (width - columns * side) // 2 + column * side
-        top = _TITLE + sum(heads[: row + 1]) + row * side
-        box = _paint(canvas[top : top + side, left : left + side], panel, gallery.classes)
-        edges += list(box + np.array([left, top]))
-        x, y = left + _MARGIN, top - heads[row] + 8
-        canvas[y - 9, x : left + side - _MARGIN] = 222
-        if panel.look:
-            axes.plot(x + 6, y + 9, panel.look.marker, color=panel.look.colour, markersize=4.5)
-        name = shortened(panel.title, (side - 30) // 10)
-        axes.text(x + (20 if panel.look else 0), y + 16, name, size=8)
-        lines = [shortened(line, (side - 6) * 2 // 15) for line in panel.subtitle.splitlines()]
-        axes.text(x, y + _LINE + 3, "\n".join(lines), size=6.4, color=MUTED, va="top")
-    if legend:
-        colours = _colours(np.arange(len(legend)), classes=True) / 255
-        for (name, x, y), colour in zip(legend, colours, strict=True):
-            axes.plot(x + 6, foot + y, "o", color=colour, markersize=4.5)
-            axes.text(x + 18, foot + y, name, size=7.5, va="center_baseline")
-    axes.imshow(canvas, interpolation="none", extent=(0, width, height, 0), aspect="auto")
-    axes.add_collection(LineCollection(edges, colors="#8a8f98", linewidths=0.4, alpha=0.5))
-    return figure
+def _heading(panel: Panel, side: float) -> tuple[list[str], list[str]]:
+    """The lines of the title, and those of the subtitle."""
+    subtitle = [wrapped(line, letters_in(side, 6.2)) for line in panel.subtitle.splitlines()]
+    title = wrapped(panel.title, letters_in(side - 0.1, 7.5))
+    return title.splitlines(), "\n".join(subtitle).splitlines()
 
 
-def _lay_out_legend(names: Sequence[str], width: int) -> list[tuple[str, int, int]]:
-    """Each name with its place. Nothing if there are too many colours to look one up."""
-    if not 0 < len(names) <= _MOST_NAMED:
-        return []
-    names = [shortened(name, 24) for name in names]
-    step = 36 + 10 * max(map(len, names))
-    across = (width - _MARGIN) // step
-    return [
-        (name, _MARGIN + step * (i % across), 12 + _LINE * (i // across))
-        for i, name in enumerate(names)
-    ]
+def _write_heading(figure: Figure, panel: Panel, left: float, top: float, side: float) -> None:
+    title, subtitle = _heading(panel, side)
+    width, height = figure.get_size_inches()
+    if panel.look:
+        x, y = (left + 0.04) / width, (top - 0.055) / height
+        figure.add_artist(Line2D([x], [y], color=panel.look.colour, marker=panel.look.marker, ms=4))
+    indent, below = 0.12 if panel.look else 0, top - _LINE * len(title) - 0.01
+    figure.text((left + indent) / width, top / height, "\n".join(title), size=7.5, va="top")
+    figure.text(left / width, below / height, "\n".join(subtitle), size=6.2, va="top", color=MUTED)
 
 
-def _paint(canvas: Pixels, panel: Panel, classes: bool) -> FloatArray:
-    """Paints a square panel. Returns the edges of the box around a 3-D cloud, in its pixels."""
-    points, edges = panel.points.astype(np.float64), np.empty((0, 2, 2))
-    order = np.arange(len(points))
-    if points.shape[1] == 3:
-        edges = _box_edges(points) @ _CAMERA[:2].T
-        points = points @ _CAMERA.T
-        order, points = np.argsort(points[:, 2]), points[:, :2]
-    extent = np.vstack([points, edges.reshape(-1, 2)])
-    centre = (extent.min(axis=0) + extent.max(axis=0)) / 2
-    room = len(canvas) - 2 * (_MARGIN if panel.images is None else _THUMBNAIL)
-    # One scale for both axes keeps the aspect.
-    scale = np.array([1, -1]) * room / (np.ptp(extent, axis=0).max() or 1)
-    pixels = np.rint((points - centre) * scale + len(canvas) / 2).astype(np.intp)
-
-    radius = 0.24 * len(canvas) / np.sqrt(len(points))
-    radius = _RADII[np.abs(_RADII - radius).argmin()] if panel.hollow is None else _RADII[2]
-    hollow = np.zeros(len(points), dtype=bool) if panel.hollow is None else panel.hollow
-    _stamp(canvas, pixels[order], _colours(panel.tones, classes)[order], hollow[order], radius)
-    if panel.images is not None:
-        _paste(canvas, pixels, panel.images)
-    return np.asarray((edges - centre) * scale + len(canvas) / 2)
-
-
-def _box_edges(points: FloatArray) -> FloatArray:
-    corners = np.array(list(product(*zip(points.min(axis=0), points.max(axis=0), strict=True))))
-    return corners[[(i, i | bit) for i in range(8) for bit in (1, 2, 4) if not i & bit]]
-
-
-def _colours(tones: NDArray[Any], classes: bool) -> Pixels:
-    if classes:
-        found, levels = np.unique(tones, return_inverse=True)
-        count = min(len(found), _MOST_CLASSES)
-        palette = sns.color_palette("colorblind" if count <= 10 else "husl", count)
-        palette = palette if count <= 10 else _varied(np.array(palette))
-    else:
-        palette = sns.color_palette("viridis", _LEVELS)
-        share = (tones - tones.min()) / (np.ptp(tones) or 1)
-        levels = np.minimum(share * _LEVELS, _LEVELS - 1).astype(np.intp)
-    return np.asarray(np.rint(255 * np.array(palette))[levels % len(palette)], dtype=np.uint8)
-
-
-def _varied(hues: FloatArray) -> FloatArray:
-    """Neighbouring hues are hard to tell apart, so they get three different shades."""
-    return np.asarray(hues * np.resize([1, 0.55, 0.8], len(hues))[:, None])
-
-
-def _stamp(
-    canvas: Pixels, pixels: IntArray, colours: Pixels, hollow: NDArray[Any], radius: float
+def _draw_panel(
+    figure: Figure,
+    box: tuple[float, float, float, float],
+    points: FloatArray,
+    colours: FloatArray,
+    images: NDArray[np.uint8] | None,
 ) -> None:
-    reach = np.arange(-int(radius), int(radius) + 1)
-    disc = np.array([offset for offset in product(reach, reach) if np.hypot(*offset) <= radius])
-    core = np.hypot(*disc.T) <= radius - 1.4
-    x, y = np.moveaxis(pixels[:, None] + disc, -1, 0)
-    canvas[y, x] = np.where((hollow[:, None] & core)[..., None], np.uint8(255), colours[:, None])
+    points = _in_unit_box(points if images is None else points[:, :2])
+    side = box[2] * figure.get_figwidth()
+    diameter = np.clip(36 * side / np.sqrt(len(points)), 1.4, 4.5)
+    style: dict[str, Any] = {"c": colours, "s": diameter**2, "linewidths": 0}
+    reach = 0.54 if images is None else 0.54 + _THUMBNAIL / 2
+    axes = figure.add_axes(box, xticks=[], yticks=[], xlim=(-reach, reach), ylim=(-reach, reach))
+    if points.shape[1] == 3:
+        space: Any = figure.add_axes(box, projection="3d", elev=16, azim=-72, facecolor="none")
+        space.scatter(*points.T, depthshade=False, **style)
+        halves = np.maximum(np.abs(points).max(axis=0), 0.05)
+        x, y, z = np.column_stack([-halves, halves])
+        space.set(xticks=[], yticks=[], zticks=[], xlim=x, ylim=y, zlim=z)
+        space.set_box_aspect(halves)
+        for axis in (space.xaxis, space.yaxis, space.zaxis):
+            axis.line.set_linewidth(0.4)
+    else:
+        axes.scatter(*points.T, **style)
+    if images is not None:
+        _draw_images(axes, points, images)
 
 
-def _paste(canvas: Pixels, pixels: IntArray, images: Pixels) -> None:
-    """Pastes each image that does not touch one before it."""
-    zoom = _THUMBNAIL / max(images.shape[1:])
-    rows, columns = (
-        (np.arange(max(1, int(n * zoom))) / zoom).astype(int) for n in images.shape[1:]
-    )
-    size = np.array([len(columns), len(rows)])
-    free = np.ones(len(pixels), dtype=bool)
+def _in_unit_box(points: FloatArray) -> FloatArray:
+    """At least two coordinates, centred, and scaled alike so that the longest side is 1."""
+    points = np.pad(points.astype(np.float64), [(0, 0), (0, max(0, 2 - points.shape[1]))])
+    centre = (points.min(axis=0) + points.max(axis=0)) / 2
+    return np.asarray((points - centre) / (np.ptp(points, axis=0).max() or 1))
+
+
+def _draw_images(axes: Axes, points: FloatArray, images: NDArray[np.uint8]) -> None:
+    """Draws each image that does not touch one before it."""
+    size = _THUMBNAIL * np.array(images.shape[:0:-1]) / max(images.shape[1:])
+    free = np.ones(len(points), dtype=bool)
     while free.any():
         index = free.argmax()
-        x, y = pixels[index] - size // 2
-        canvas[y : y + size[1], x : x + size[0]] = images[index][np.ix_(rows, columns)][..., None]
-        free &= (np.abs(pixels - pixels[index]) > size + 10).any(axis=1)
+        (left, bottom), (right, top) = points[index] - size / 2, points[index] + size / 2
+        axes.imshow(
+            images[index], "gray", vmin=0, vmax=255, extent=(left, right, bottom, top),
+            interpolation="none", zorder=2,
+        )  # fmt: skip
+        free &= (np.abs(points - points[index]) > 1.25 * size).any(axis=1)
+
+
+def _add_legend(figure: Figure, gallery: Gallery) -> FloatArray:
+    """Names the classes below the figure. Returns each point's colour."""
+    present = np.unique(gallery.values)
+    colours = to_rgba_array(CLASS_COLOURS)[np.arange(len(gallery.classes)) % len(CLASS_COLOURS)]
+    title, room = gallery.colour_label, letters_in(figure.get_figwidth() - 0.2, 7.5)
+    if len(gallery.classes) > len(CLASS_COLOURS):
+        title += f" ({len(gallery.classes):,} in all, so colours repeat)"
+    if len(present) > 2 * len(CLASS_COLOURS):
+        present = present[:0]
+    names = [wrapped(gallery.classes[code], room - 5) for code in present]
+    figure.legend(
+        [key("", marker="o", color=colours[code]) for code in present], names, title=title,
+        loc="upper left", bbox_to_anchor=(0, 0), borderaxespad=0.2, alignment="left", fontsize=7.5,
+        ncols=max(1, room // (6 + max(map(len, names), default=0))),
+        handlelength=1, handletextpad=0.3, columnspacing=1.2,
+    )  # fmt: skip
+    return np.asarray(colours[gallery.values])
+
+
+def _add_bar(figure: Figure, gallery: Gallery) -> FloatArray:
+    """Draws a colour bar at the foot of the figure. Returns each point's colour."""
+    width, height = figure.get_size_inches()
+    values = np.ma.masked_invalid(gallery.values)
+    scale = ScalarMappable(Normalize(), mpl.colormaps["viridis"].with_extremes(bad=MUTED))
+    scale.set_array(values)
+    axes = figure.add_axes((0.25 / width, (_BAR - 0.12) / height, 2.6 / width, 0.09 / height))
+    figure.colorbar(scale, axes, orientation="horizontal", label=wrapped(gallery.colour_label, 200))
+    return np.asarray(scale.to_rgba(values))

@@ -1,26 +1,26 @@
-"""What all figures share."""
+"""The colours and the wrapping that figures share, and the explorer with them."""
 
-from matplotlib.figure import Figure
+import textwrap
 
 from manibench.report.text import one_line
 
-DPI = 160
 INK = "#1c2330"
 MUTED = "#5b6472"
+FRAME = "#c5cad1"
+
+# The first seven are Okabe and Ito's. None is lost on white or on a dark page.
+CLASS_COLOURS = (
+    *("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#d6cd2a"),
+    *("#7b52c9", "#8c5a2b", "#8f959e", "#c2185b", "#7fc241", "#1de0c4", "#ff9d8a"),
+    *("#3d5afe", "#6b7a12", "#e040fb", "#b7a4f0", "#2a7078", "#c9a876"),
+)
 
 
-def titled_figure(title: str, width: float, height: float) -> Figure:
-    """A figure of this size in inches, whose top 0.35 inches hold the title."""
-    figure = Figure(figsize=(width, height))
-    # A title is never cut, since its end may say that the scores are an oracle's.
-    text = one_line(title)
-    size = min(10, 115 * (width - 0.2) / max(len(text), 1))
-    figure.text(0.1 / width, 1 - 0.1 / height, text, va="top", size=size)
-    return figure
+def wrapped(text: str, letters: int) -> str:
+    """The whole text, in lines of at most this many letters."""
+    return textwrap.fill(one_line(text), max(letters, 8), break_on_hyphens=False)
 
 
-def shortened(name: str, length: int) -> str:
-    """The name without its middle if it is too long. Variants differ at their ends."""
-    name = one_line(name)
-    head = length // 3
-    return name if len(name) <= length else f"{name[:head]}…{name[head + 1 - length :]}"
+def letters_in(inches: float, font_size: float) -> int:
+    """About how many letters fit in this width."""
+    return int(inches * 72 / (0.57 * font_size))

@@ -1,16 +1,14 @@
 """Chooses the charts of a study, and the diagram of a leaderboard."""
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 
 from manibench.report.board_table import board_stem
 from manibench.report.comparisons import TIME, Comparison
-from manibench.report.figures.plots import Chart, Plot, RankDiagram, Series
+from manibench.report.figures.plots import Curves, Plot, Point, Ranks, Scatter, Series
 from manibench.report.leaderboard import Board
 from manibench.report.palette import Look
 from manibench.report.rows import Row
 from manibench.report.score_tables import file_stem
-from manibench.report.text import p_text
 
 # The time axis is logarithmic, and a coarse clock can give 0.
 _SHORTEST = 1e-4
@@ -25,8 +23,9 @@ def charts(comparison: Comparison, looks: Mapping[str, Look]) -> Iterator[Plot]:
     if len(rows) > 1:
         yield Plot(
             f"{file_stem(comparison)}-dimension",
+            title,
             f"{metric.name} against the dimension. Bands: 95 % intervals of the leading methods.",
-            Chart("dimension", title, y_label, _series(comparison, rows, looks, timed=False)),
+            Curves("dimension d", y_label, _series(comparison, rows, looks, timed=False)),
         )
     if not rows:
         return
@@ -36,8 +35,9 @@ def charts(comparison: Comparison, looks: Mapping[str, Look]) -> Iterator[Plot]:
         at = f", d = {row.dim}" if row.dim else ""
         yield Plot(
             f"{file_stem(comparison)}-time",
+            title + at,
             f"{metric.name} against the time of one fit{at}.",
-            Chart("time", title + at, y_label, series),
+            Scatter("time (s)", y_label, series, False, bool(metric.higher_is_better), log_x=True),
         )
 
 
@@ -65,14 +65,16 @@ def _series(
                 Series(
                     name,
                     looks[name],
-                    x=[
-                        max(r.facts[TIME], _SHORTEST) if timed else row.dim or 0
-                        for row, r in results
+                    [
+                        Point(
+                            max(r.facts[TIME], _SHORTEST) if timed else row.dim or 0,
+                            r.value,
+                            row.margins[name],
+                            figure.value if figure else None,
+                            not r.flagged,
+                        )
+                        for (row, r), figure in zip(results, figures, strict=True)
                     ],
-                    y=[result.value for _, result in results],
-                    margins=[row.margins[name] for row, _ in results],
-                    published=[figure.value if figure else math.nan for figure in figures],
-                    flagged=[result.flagged for _, result in results],
                     reference=results[0][1].run.method.role == "reference",
                 )
             )
@@ -84,22 +86,8 @@ def rank_diagram(board: Board, looks: Mapping[str, Look]) -> Plot | None:
     test = board.friedman
     if test is None:
         return None
-    reach = {
-        max(
-            rank
-            for other, rank in test.ranks.items()
-            if rank <= own or not test.separates(name, other)
-        ): own
-        for name, own in reversed(test.ranks.items())
-    }
-    cliques = sorted((low, high) for high, low in reach.items() if low < high)
     title = f"Mean rank by {board.metric.name} on {board.kind} data{board.rule.suffix}"
-    entrants = [(name, rank, looks[name]) for name, rank in test.ranks.items()]
-    return Plot(
-        f"leaderboard.{board_stem(board)}",
-        f"Mean ranks with one block for each of {test.blocks} data sets (Friedman p "
-        f"{p_text(test.p)}). CD is the critical difference, and a bar joins methods that "
-        "cannot be told apart. Only the methods and "
-        "cases that these data sets all have take part, so ranks can differ from the table's.",
-        RankDiagram(title, entrants, test.critical_difference, cliques),
-    )
+    first, *others = test.ranks
+    close = [name for name in others if not test.separates(first, name)]
+    ranks = Ranks([(name, looks[name], rank) for name, rank in test.ranks.items()], close)
+    return Plot(f"leaderboard.{board_stem(board)}", title, "Mean ranks.", ranks)

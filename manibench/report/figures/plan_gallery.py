@@ -19,7 +19,7 @@ from manibench.report.text import fact_text, score_text
 from manibench.store import Arrays, Store
 from manibench.store.records import Record
 
-_DRAWN = ("embedding", "charts", "overlap")
+_DRAWN = ("embedding",)
 _MOST_POINTS = 2000
 # Small panels gain little from more points, and points are most of a report's size.
 _GALLERY_POINTS = 12_000
@@ -83,48 +83,29 @@ def _plots(
     data = []
     if "points" in preview:
         projected = "projected" if run.dataset.n_features > 3 else ""
-        data = [Panel("data", projected, _at_least_2d(preview["points"]), tones)]
+        data = [Panel("data", projected, _at_least_2d(preview["points"]))]
     embedded = {
-        fit.name: Panel(
-            fit.name, _subtitle(comparison, fit), _view(fit, preview), tones, looks[fit.name]
-        )
+        fit.name: Panel(fit.name, _subtitle(comparison, fit), _view(fit, preview), looks[fit.name])
         for fit in fits
         if "embedding" in fit.arrays
     }
     if embedded:
         truth = []
         if "truth" in preview and preview["truth"].shape[1] == run.dim and run.dim in (2, 3):
-            truth = [Panel("truth", "", preview["truth"], tones)]
+            truth = [Panel("truth", "", preview["truth"])]
         panels = [*(data if run.dataset.n_features <= 3 else []), *truth, *embedded.values()]
         cut = " Above d = 3, the first two coordinates." if any(f.run.dim > 3 for f in fits) else ""
         turned = " and turned to face the truth" if truth else ""
         caption = f"Embeddings at equal aspect{turned}, coloured by {meaning}.{cut}{sampled}"
-        legend = [str(names[code]) for code in np.unique(tones)] if names else []
-        gallery = Gallery(title, panels, _columns(len(panels)), "labels" in preview, legend)
-        yield Plot(f"{stem}-embeddings", caption, gallery)
+        gallery = Gallery(panels, tones, meaning, list(map(str, names)))
+        yield Plot(f"{stem}-embeddings", title, caption, gallery)
     if embedded and "images" in preview:
         panels = [
-            replace(panel, points=panel.points[:, :2], images=preview["images"])
+            replace(panel, points=panel.points[:, :2])
             for panel in list(embedded.values())[:_MOST_THUMBNAIL_PANELS]
         ]
-        gallery = Gallery(title, panels, min(2, len(panels)), "labels" in preview)
-        yield Plot(f"{stem}-thumbnails", "Images at their first two coordinates.", gallery)
-
-    atlases = [fit for fit in fits if "charts" in fit.arrays and fit.run.method.role == "method"]
-    if atlases and (data or atlases[0].name in embedded):
-        panels = list(_atlas(atlases[0], data, embedded.get(atlases[0].name), looks))
-        caption = f"Points coloured by their chart. Rings lie where charts overlap.{sampled}"
-        yield Plot(f"{stem}-charts", caption, Gallery(title, panels, len(panels), classes=True))
-
-
-def _atlas(
-    fit: _Fit, data: Sequence[Panel], unwrapped: Panel | None, looks: Mapping[str, Look]
-) -> Iterator[Panel]:
-    charts = fit.arrays["charts"]
-    hollow = fit.arrays["overlap"] > 1 if "overlap" in fit.arrays else None
-    views = [(panel, ", ".join(filter(None, ["original space", panel.subtitle]))) for panel in data]
-    for panel, subtitle in views + ([(unwrapped, "unwrapped")] if unwrapped else []):
-        yield Panel(fit.name, subtitle, panel.points, charts, looks[fit.name], hollow)
+        gallery = Gallery(panels, tones, meaning, list(map(str, names)), preview["images"])
+        yield Plot(f"{stem}-thumbnails", title, "Images at their first two coordinates.", gallery)
 
 
 def _sample(arrays: Arrays, shown: IntArray) -> Arrays:
@@ -168,9 +149,3 @@ def _subtitle(comparison: Comparison, fit: _Fit) -> str:
         if fact.higher_is_better is None and name not in COSTS
     ]
     return "\n".join([text, *([] if score.ranked else ["not ranked"]), *facts[:2]])
-
-
-def _columns(panels: int) -> int:
-    """At most six across, in rows that are as even as they can be."""
-    rows = -(-panels // (4 if panels <= 12 else 6))
-    return -(-panels // rows)

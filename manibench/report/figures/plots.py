@@ -1,115 +1,220 @@
 """All that a figure shows, as plain data. A figure is drawn again only when this changes."""
 
+import contextlib
 import functools
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from importlib.machinery import PathFinder
 from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from manibench.data import BoolArray, FloatArray
-from manibench.report.palette import Look
+from manibench.data import Data, FloatArray, Output
+
+
+class FigureError(Exception):
+    """A plugin's figure could not be drawn. The message is the reason, in one line."""
+
+
+@dataclass(frozen=True)
+class Look:
+    """A method's colour as hex, and its matplotlib marker."""
+
+    colour: str
+    marker: str = "o"
+
+
+@dataclass(frozen=True)
+class Point:
+    """One method's score `y` at `x`.
+
+    Attributes:
+        x: A number, or on `Curves` any text.
+        y: NaN where there is only a published figure.
+        margin: Half the width of the interval around `y`.
+        ranked: If False the point is hollow, and is on no Pareto front.
+    """
+
+    x: float | str
+    y: float
+    margin: float = 0.0
+    published: float | None = None
+    ranked: bool = True
 
 
 @dataclass(frozen=True)
 class Series:
-    """An entrant's scores `y` at the places `x`, with their margins and any published figures."""
+    """One method's points.
+
+    Attributes:
+        reference: On `Curves`, it is a dashed line: a level one if its score never changes.
+    """
 
     name: str
     look: Look
-    x: list[float]
-    y: list[float]
-    margins: list[float]
-    published: list[float]
-    flagged: list[bool]
-    reference: bool
+    points: Sequence[Point]
+    reference: bool = False
 
 
 @dataclass(frozen=True)
-class Chart:
-    """Scores against the dimension, as curves, or against the time, as points. Best first."""
-
-    against: Literal["dimension", "time"]
-    title: str
-    y_label: str
-    series: list[Series]
-
-
-@dataclass(frozen=True)
-class RankDiagram:
-    """Mean ranks, best first, and the runs of them that cannot be told apart."""
-
-    title: str
-    entrants: list[tuple[str, float, Look]]
-    critical_difference: float
-    cliques: list[tuple[float, float]]
-
-
-@dataclass(frozen=True)
-class Panel:
-    """One point cloud in two or three dimensions.
+class Curves:
+    """Scores against a parameter, the best method first. The first six get bands.
 
     Attributes:
-        tones: Each point's class, or its value on a continuous scale.
-        hollow: The points to draw as rings.
-        images: Shape (n, height, width). Some are drawn over their points.
+        order: Where some `x` is text, the values from left to right. By default, as they occur.
+    """
+
+    x_label: str
+    y_label: str
+    series: Sequence[Series]
+    order: Sequence[float | str] = ()
+
+
+@dataclass(frozen=True)
+class Scatter:
+    """Named points, one for each method, and the Pareto front of those that are ranked.
+
+    Attributes:
+        log_x: For times. Every `x` must then be above 0.
+    """
+
+    x_label: str
+    y_label: str
+    series: Sequence[Series]
+    higher_x_is_better: bool
+    higher_y_is_better: bool
+    log_x: bool = False
+
+
+@dataclass(frozen=True)
+class Ranks:
+    """A leaderboard.
+
+    Attributes:
+        methods: Each one's name, look and mean rank, the best first.
+        not_separated: The methods that were tested against the first, and not separated from it.
+        untested: The methods that were not tested against the first. All others were separated.
+    """
+
+    methods: Sequence[tuple[str, Look, float]]
+    not_separated: Sequence[str] = ()
+    untested: Sequence[str] = ()
+    x_label: str = "mean rank (1 is best)"
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """One point cloud.
+
+    Attributes:
+        subtitle: May have several lines.
+        points: Shape (n, 1, 2 or 3).
     """
 
     title: str
     subtitle: str
     points: FloatArray
-    tones: NDArray[Any]
     look: Look | None = None
-    hollow: BoolArray | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Gallery:
+    """The same n points in several panels, each at equal aspect. Later points cover earlier ones.
+
+    About 12,000 points in all keep it quick and small.
+
+    Attributes:
+        values: Shape (n,). What colours a point: an index into `classes`, or else any number.
+        colour_label: What the values are. It heads the legend or the colour bar.
+        classes: The name of every class of the data set.
+        images: Shape (n, height, width). Some are drawn over their points, in large 2-D panels.
+    """
+
+    panels: Sequence[Panel]
+    values: NDArray[Any]
+    colour_label: str
+    classes: Sequence[str] = ()
     images: NDArray[np.uint8] | None = None
 
 
 @dataclass(frozen=True)
-class Gallery:
-    """Point clouds side by side, each at equal aspect.
+class PluginFigure:
+    """The call that draws a `manibench.Figure`.
 
     Attributes:
-        classes: Whether the tones are classes. If so, `legend` may name those that occur, in order.
+        outputs: By method, the best first.
+        looks: One for each output. They become matplotlib's colour cycle.
     """
 
-    title: str
-    panels: list[Panel]
-    columns: int
-    classes: bool
-    legend: Sequence[str] = ()
-
-    @property
-    def thumbnails(self) -> bool:
-        return self.panels[0].images is not None
+    function: str
+    data: Data
+    outputs: Mapping[str, Output]
+    looks: Sequence[Look]
 
 
 @dataclass(frozen=True)
 class Plot:
-    """A figure, with the stem of its file names."""
+    """A figure.
+
+    Attributes:
+        name: The stem of its file names.
+        title: Printed above it.
+        caption: For the page. It is not in the figure.
+        caveats: Printed below it, so that they go wherever the file goes.
+
+    Example:
+        >>> from manibench.report.figures.plots import Look, Plot, Ranks
+        >>> ranks = Ranks([("a", Look("#0072b2"), 1.2), ("b", Look("#d55e00"), 1.8)], ["b"])
+        >>> Plot("ranks", "Ranks", "", ranks).digest == Plot("ranks", "Rank", "", ranks).digest
+        False
+    """
 
     name: str
+    title: str
     caption: str
-    content: Chart | RankDiagram | Gallery
+    content: Curves | Scatter | Ranks | Gallery | PluginFigure
+    caveats: Sequence[str] = ()
 
-    @property
+    @functools.cached_property
     def digest(self) -> str:
         """Changes with what the figure shows, and with the code that draws it."""
-        described = json.dumps([_code_digest(), self.content], default=_describe)
-        return hashlib.sha256(described.encode()).hexdigest()[:16]
+        code: list[str | bytes] = [_drawing_code()]
+        if isinstance(self.content, PluginFigure):
+            code.append(_source(self.content.function))
+        return digest_of([code, self.title, self.content, self.caveats])
+
+
+def digest_of(value: Any) -> str:
+    """A short digest of nested dataclasses, arrays, bytes and whatever JSON holds."""
+    return hashlib.sha256(json.dumps(value, default=_describe).encode()).hexdigest()[:16]
 
 
 def _describe(value: Any) -> Any:
-    if isinstance(value, np.ndarray):
-        return [value.shape, hashlib.sha256(value.tobytes()).hexdigest()]
+    if isinstance(value, bytes):
+        return hashlib.sha256(value).hexdigest()
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist() if value.dtype == object else [value.shape, value.tobytes()]
     return vars(value)
 
 
 @functools.cache
-def _code_digest() -> str:
-    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("draw*.py")))
-    return hashlib.sha256(sources).hexdigest() + version("matplotlib") + version("seaborn")
+def _drawing_code() -> str:
+    sources = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("draw*.py"))]
+    return digest_of([sources, version("matplotlib")])
+
+
+def _source(function: str) -> bytes:
+    """The source of the function's module, which is not imported: that would load matplotlib."""
+    module = function.partition(":")[0]
+    # A plugin that fails here fails again when it is drawn, and is reported then.
+    with contextlib.suppress(Exception):
+        spec = find_spec(module) or PathFinder.find_spec(module, [str(Path.cwd())])
+        if spec and spec.origin:
+            return Path(spec.origin).read_bytes()
+    return b""

@@ -1,0 +1,58 @@
+"""What the plots of scores share: their scales, their markers and their keys."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import LogLocator, NullLocator, StrMethodFormatter
+
+from manibench.data import FloatArray
+from manibench.report.figures.draw_style import MUTED, wrapped
+from manibench.report.figures.plots import Point, Series
+
+_LOG_SPAN = 6
+
+
+def score_axes(figure: Figure, x_label: str, y_label: str, series: Sequence[Series]) -> Axes:
+    """Axes whose scale of scores is logarithmic if the largest is many times the smallest."""
+    axes = figure.add_subplot(xlabel=wrapped(x_label, 70), ylabel=wrapped(y_label, 52))
+    axes.grid()
+    axes.spines[["top", "right"]].set_visible(False)
+    scores = np.array([(p.y, p.published) for s in series for p in s.points], dtype=float)
+    scores = scores[np.isfinite(scores)]
+    if scores.size and 0 < _LOG_SPAN * scores.min() < scores.max():
+        axes.set_yscale("log")
+        label_logs(axes.yaxis, scores.max() / scores.min())
+    return axes
+
+
+def label_logs(axis: Axis, span: float) -> None:
+    """Plain numbers on a logarithmic axis whose ends differ by this factor."""
+    axis.set_major_locator(LogLocator(subs=(1,) if span > 300 else (1, 2, 5), numticks=12))
+    axis.set_major_formatter(StrMethodFormatter("{x:g}"))
+    axis.set_minor_locator(NullLocator())
+
+
+def intervals(axes: Axes, points: Sequence[Point]) -> tuple[FloatArray, FloatArray]:
+    """The low and the high end of each point's interval."""
+    y, margins = np.array([(point.y, point.margin) for point in points]).T
+    # A logarithmic axis cannot follow an interval down to 0.
+    if axes.get_yscale() == "log":
+        return np.maximum(y - margins, y / 3), y + margins
+    return y - margins, y + margins
+
+
+def key(label: str, **style: Any) -> Line2D:
+    """An entry of a legend."""
+    plain: dict[str, Any] = {"color": MUTED, "linestyle": "", "markersize": 4.5}
+    return Line2D([], [], label=label, **plain | style)
+
+
+def unranked_key(series: Sequence[Series]) -> list[Line2D]:
+    """The legend's entry for hollow points, if there are any."""
+    hollow = any(not point.ranked for one in series for point in one.points)
+    return [key("not ranked", marker="o", markerfacecolor="white")] if hollow else []

@@ -1,0 +1,71 @@
+"""Chooses which runs fit in the page."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from manibench.report.explorer.blocks import points_block, run_block, shown_points
+from manibench.report.explorer.views import View
+from manibench.store import Arrays
+
+_OPEN_PANELS = 6
+# A block's element, and its line in the index.
+_BLOCK_BYTES = 200
+
+
+def contents(views: Sequence[View], room: int) -> tuple[list[dict[str, Any]], list[str]]:
+    """An index of the views, and the blocks of JSON that it names by position.
+
+    A view in the index has `runs`, and `leftOut`: the names of the other runs, by reason.
+    """
+    index: list[dict[str, Any]] = [
+        {"dataset": view.dataset, "setting": view.setting, "metric": view.metric}
+        | {"open": _OPEN_PANELS, "runs": [], "leftOut": {}}
+        for view in views
+    ]
+    blocks: list[str] = []
+    points: dict[str, int] = {}
+    previews: dict[str, Arrays] = {}
+    for place, rank in _by_priority(views):
+        view, listed = views[place], index[place]
+        entry, data = view.entries[rank], view.entries[0].record.dataset
+        if data.preview not in previews:
+            found = next(filter(None, (store.preview(data.preview) for store in view.stores)), {})
+            previews[data.preview] = shown_points(found, data.n_samples)
+        preview = previews[data.preview]
+        reason = ""
+        if entry.record.dataset.checksum != data.checksum:
+            reason = "otherPoints"
+        elif "size" in listed["leftOut"]:
+            reason = "size"
+        else:
+            run_id = entry.record.run_id
+            arrays = next(filter(None, (store.arrays(run_id) for store in view.stores)), {})
+            if "embedding" not in arrays:
+                continue
+            new = [] if data.preview in points else [points_block(preview, data.n_samples)]
+            new.append(run_block(entry, arrays, preview["shown"]))
+            if (size := sum(len(block) + _BLOCK_BYTES for block in new)) > room:
+                reason = "size"
+            else:
+                room -= size
+                listed["points"] = points.setdefault(data.preview, len(blocks))
+                blocks += new
+                run = {"name": entry.name, "colour": entry.colour, "block": len(blocks) - 1}
+                listed["runs"].append(run)
+        if reason:
+            listed["leftOut"].setdefault(reason, []).append(entry.name)
+    return [listed for listed in index if listed["runs"] or listed["leftOut"]], blocks
+
+
+def _by_priority(views: Sequence[View]) -> list[tuple[int, int]]:
+    """Each run's view and rank. Every data set gets its best few before any gets more."""
+    seen: Counter[str] = Counter()
+    turns = []
+    for place, view in enumerate(views):
+        turns += [
+            (rank >= _OPEN_PANELS, seen[view.dataset], rank, place)
+            for rank in range(len(view.entries))
+        ]
+        seen[view.dataset] += 1
+    return [(place, rank) for *_, rank, place in sorted(turns)]

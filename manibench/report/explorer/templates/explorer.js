@@ -1,0 +1,260 @@
+// The address says what is shown, so Back and links work. The selection lasts while the points do.
+
+const state = {
+  view: null, // from loadView
+  panels: [],
+  axes: [],
+  colouring: null,
+  selected: [],
+  focus: null, // the clicked point, which is selected with its true neighbours
+  listedRun: null, // the name of the run whose worst points are listed
+  drag: matchMedia("(pointer: coarse)").matches ? "scroll" : "lasso",
+};
+const main = document.querySelector("main");
+const address = () => new URLSearchParams(location.hash.slice(1));
+const shownRuns = () => state.panels.map((panel) => panel.run);
+
+function go(changes) {
+  const next = address();
+  for (const [name, values] of Object.entries(changes)) {
+    next.delete(name);
+    for (const value of [values].flat()) next.append(name, value);
+  }
+  location.hash = next;
+}
+
+function fillChoice(id, options, value, shown = true) {
+  byId(id).replaceChildren(...options);
+  byId(id).value = value;
+  byId(id).parentElement.hidden = !shown;
+}
+
+async function followAddress() {
+  main.ariaBusy = true;
+  const asked = address();
+  const ofData = index.views.filter((view) => view.dataset === asked.get("data"));
+  const views = ofData.length ? ofData : index.views.filter((view) => view.dataset === index.views[0].dataset);
+  const view = views.find((one) => one.setting === asked.get("setting")) ?? views[0];
+  if (view !== state.indexed) {
+    if (view.points !== state.indexed?.points) Object.assign(state, { selected: [], focus: null });
+    Object.assign(state, { indexed: view, view: await loadView(view) });
+  }
+  const { runs, points } = state.view;
+  const named = runs.filter((run) => asked.getAll("method").includes(run.name));
+  const chosen = named.length ? named : runs.slice(0, view.open);
+  const dim = Math.max(2, ...chosen.map((run) => run.coordinates.length));
+  const coordinates = Array.from({ length: dim }, (_, axis) => `x${axis + 1}`);
+  const axes = ["x", "y"].map((id, usual) => (coordinates.includes(asked.get(id)) ? coordinates.indexOf(asked.get(id)) : usual));
+  const all = colourings(state.view);
+  state.colouring = all.find((colouring) => colouring.key === asked.get("colour")) ?? all[0];
+
+  const options = (names) => [...new Set(names)].map((name) => new Option(name, name));
+  const groups = [...new Set(all.map((colouring) => colouring.group))].map((label) =>
+    element("optgroup", { label }, ...all.filter((c) => c.group === label).map((c) => new Option(c.name, c.key))));
+  fillChoice("data", options(index.views.map((one) => one.dataset)), view.dataset);
+  fillChoice("setting", options(views.map((one) => one.setting)), view.setting);
+  fillChoice("colour", groups, state.colouring.key);
+  ["x", "y"].forEach((id, a) => fillChoice(id, options(coordinates), coordinates[axes[a]], dim > 2));
+  byId("find").placeholder = points.ids ? "ID" : `${points.rowName} number`;
+  showMethods(chosen);
+  showNotes(chosen);
+  await showPanels(chosen, axes);
+  main.ariaBusy = false;
+}
+
+function showMethods(chosen) {
+  const hadFocus = [...byId("methods").children].indexOf(document.activeElement);
+  const buttons = state.view.runs.map((run) => {
+    const next = state.view.runs.filter((other) => chosen.includes(other) !== (other === run));
+    const onclick = () => next.length && go({ method: next.map((other) => other.name) });
+    return element("button", { ariaPressed: chosen.includes(run), onclick }, dot(run.colour), run.name);
+  });
+  byId("methods").replaceChildren(...buttons);
+  buttons[hadFocus]?.focus();
+}
+
+function showNotes(chosen) {
+  const { points, leftOut } = state.view;
+  const dim = Math.max(...chosen.map((run) => run.dim));
+  const held = Math.max(...chosen.map((run) => run.coordinates.length));
+  const notes = [
+    points.rows.length < points.total &&
+      `This is a random sample of ${countText(points.rows.length)} of the ${countText(points.total)} points, and true neighbours are the nearest within it.`,
+    dim > 2 && `Panels show two of up to ${dim} coordinates. Scores use all of them.`,
+    dim > held && `This file has only the first ${held}; manibench export gives all.`,
+    leftOut.size && `Left out to keep this file under ${index.megabytes} MB: ${leftOut.size.join(", ")}.`,
+    leftOut.otherPoints && `Left out because they ran on other points: ${leftOut.otherPoints.join(", ")}.`,
+    points.columnsLeftOut.length && `Columns left out for their size: ${points.columnsLeftOut.join(", ")}.`,
+  ];
+  byId("notes").textContent = notes.filter(Boolean).join(" ");
+}
+
+async function showPanels(chosen, axes) {
+  const kept = state.panels.filter((panel) => chosen.includes(panel.run) && String(axes) === String(state.axes));
+  for (const panel of state.panels) if (!kept.includes(panel)) panel.remove();
+  const on = { lasso: select, hover, click: focusOn };
+  state.panels = chosen.map((run) => kept.find((panel) => panel.run === run) ?? new Panel(run, axes, on));
+  state.axes = axes;
+  byId("panels").style.setProperty("--across", chosen.length === 4 ? 2 : chosen.length > 9 ? 4 : Math.min(chosen.length, 3));
+  // A panel that is already there must not move, or Bokeh would lose its size.
+  state.panels.forEach((panel, place) => {
+    if (!kept.includes(panel)) byId("panels").insertBefore(panel.element, byId("panels").children[place] ?? null);
+  });
+  showColours();
+  await Promise.all(state.panels.filter((panel) => !kept.includes(panel)).map((panel) => panel.show()));
+  setDrag(state.drag);
+}
+
+function showColours() {
+  const { colouring, view } = state;
+  const unscored = new Float32Array(view.points.rows.length).fill(NaN);
+  const values = shownRuns().map((run) => colouring.valuesFor(run) ?? unscored);
+  // One scale for all panels, so that a colour means the same in each.
+  const range = extent(values);
+  const colours = new Map([...new Set(values)].map((one) => [one, coloursOf(colouring, one, range)]));
+  state.panels.forEach((panel, place) => panel.setColours(colours.get(values[place])));
+  const key = colouring.classes
+    ? classLegend(colouring, select)
+    : colourBar(colouring, range, values.some((one) => !one.every(Number.isFinite)));
+  byId("legend").replaceChildren(element("h2", {}, colouring.name), ...key);
+  showSelection();
+}
+
+function select(selected, focus = null) {
+  Object.assign(state, { selected, focus });
+  showSelection();
+}
+
+function focusOn(i) {
+  select(i === null ? [] : [i, ...neighborsOf(state.view.points, i)], i);
+}
+
+function showSelection() {
+  const { selected, focus } = state;
+  for (const panel of state.panels) {
+    panel.setSelection(selected, focus);
+    showCaption(panel);
+  }
+  byId("status").textContent = statusText();
+  byId("clear").disabled = !selected.length;
+  byId("download").disabled = !state.panels.length;
+  byId("download").textContent = selected.length ? `Download ${countText(selected.length)} selected` : "Download CSV";
+  showList();
+}
+
+function statusText() {
+  const { selected, focus, view: { points } } = state;
+  if (focus !== null) {
+    const name = pointName(points, focus) + (points.labels ? ` (${pointLabel(points, focus)})` : "");
+    return points.neighbors
+      ? `Lines join ${name} to its ${selected.length - 1} nearest neighbours in the data.`
+      : `${name}. Its true neighbours were not stored: run this data again to see them.`;
+  }
+  return selected.length
+    ? `${countText(selected.length)} of ${countText(points.rows.length)} points selected.`
+    : "Lasso points to light them in every panel. Click one to see its true neighbours. Scroll to zoom.";
+}
+
+function showCaption(panel) {
+  const { run } = panel;
+  const { focus, selected, colouring, view } = state;
+  const score = colouring.score ? scoreOf(run, colouring.name) : (scoreOf(run, view.metric) ?? run.scores[0]);
+  panel.score.textContent = score ? `${score.name} ${score.text}` : "";
+  const neighbors = focus !== null && run.coordinates.length === run.dim ? selected.slice(1) : [];
+  const kept = neighbors.length ? [`Keeps ${keptCount(run, focus, neighbors)} of ${neighbors.length} true neighbours.`] : [];
+  const unscored = colouring.score && !score?.values ? `No ${colouring.name} for each point.` : "";
+  const caveats = [...run.caveats, unscored];
+  if (score && !caveats.some((caveat) => caveat.includes(score.note))) caveats.push(score.note);
+  panel.remarks.replaceChildren(
+    ...kept.map((text) => element("b", {}, text)),
+    ...caveats.filter(Boolean).map((text) => element("p", { className: "caveat" }, text)));
+}
+
+// The clicked point's neighbours; or else the selected points, or all, with the worst first.
+function showList() {
+  const { selected, focus, colouring, view: { points, metric } } = state;
+  const names = shownRuns().flatMap((run) => run.scores.filter((s) => s.values).map((s) => s.name));
+  const name = colouring.score?.name ?? (names.includes(metric) ? metric : names[0]);
+  const scored = shownRuns().filter((run) => scoreOf(run, name)?.values);
+  const run = scored.find((one) => one.name === state.listedRun) ?? scored[0];
+  const parts = [];
+  if (focus !== null) {
+    parts.push(element("h2", {}, "True neighbours, nearest first"), ...pointTable(points, selected.slice(1), null, focusOn));
+  } else if (run) {
+    const { values, higherIsBetter } = scoreOf(run, name);
+    const merit = (i) => (Number.isNaN(values[i]) ? Infinity : higherIsBetter ? values[i] : -values[i]);
+    const listed = [...(selected.length ? selected : values.keys())];
+    listed.sort((a, b) => merit(a) - merit(b) || points.rows[a] - points.rows[b]);
+    const choice = element("select", { ariaLabel: "Method" }, ...scored.map((one) => new Option(one.name, one.name, false, one === run)));
+    choice.onchange = () => {
+      state.listedRun = choice.value;
+      showList();
+    };
+    const heading = element("h2", {}, `Worst ${selected.length ? "selected " : ""}points by ${name}`);
+    parts.push(heading, choice, ...pointTable(points, listed, values, focusOn));
+  } else if (selected.length) {
+    parts.push(element("h2", {}, "Selected points"), ...pointTable(points, selected, null, focusOn));
+  }
+  byId("list").replaceChildren(...parts);
+  byId("list").hidden = !parts.length || (focus !== null && !points.neighbors);
+}
+
+function hover(over, i, event) {
+  const tooltip = byId("tooltip");
+  for (const panel of state.panels) panel.setRing(i);
+  tooltip.hidden = i === null;
+  if (i === null) return;
+  const { colouring, view: { points } } = state;
+  const value = colouring.valuesFor(over.run)?.[i] ?? NaN;
+  const lines = [
+    points.ids && `${points.rowName} ${points.rows[i]}`,
+    points.labels && `class: ${pointLabel(points, i)}`,
+    colouring.key.includes(":") && `${colouring.name}: ${colouring.classes?.[value] ?? numberText(value)}`,
+  ];
+  tooltip.replaceChildren(element("b", {}, pointName(points, i)), ...lines.filter(Boolean).map((line) => element("p", {}, line)));
+  const beside = (at, size, room) => `${Math.max(0, at + 14 + size < room ? at + 14 : at - 14 - size)}px`;
+  tooltip.style.left = beside(event.clientX, tooltip.offsetWidth, innerWidth);
+  tooltip.style.top = beside(event.clientY, tooltip.offsetHeight, innerHeight);
+}
+
+// The point of this name, or else all whose names contain the text.
+function find(text) {
+  const { points } = state.view;
+  const names = points.ids ?? Array.from(points.rows, String);
+  const like = text ? [...names.keys()].filter((i) => names[i].toLowerCase().includes(text.toLowerCase())) : [];
+  if (text && names.includes(text)) focusOn(names.indexOf(text));
+  else select(like);
+  if (text && !like.length) byId("status").textContent = `No point shown here matches “${text}”.`;
+}
+
+function setDrag(mode) {
+  state.drag = main.dataset.drag = mode;
+  for (const button of byId("drag").children) button.ariaPressed = button.value === mode;
+  for (const panel of state.panels) panel.setDrag(mode);
+}
+
+function download() {
+  const { points, dataset } = state.view;
+  const text = toCsv(points, shownRuns(), state.selected.length ? state.selected : points.rows.keys());
+  const href = URL.createObjectURL(new Blob([text], { type: "text/csv" }));
+  element("a", { href, download: `${dataset.replace(/[^\p{L}\p{N}]+/gu, "_")}-explorer.csv` }).click();
+  URL.revokeObjectURL(href);
+}
+
+function start() {
+  for (const id of ["data", "setting", "colour", "x", "y"]) byId(id).onchange = () => go({ [id]: byId(id).value });
+  for (const button of byId("drag").children) button.onclick = () => setDrag(button.value);
+  byId("find").onchange = () => find(byId("find").value.trim());
+  byId("reset").onclick = () => state.panels.forEach((panel) => panel.resetZoom());
+  byId("clear").onclick = () => select([]);
+  byId("download").onclick = download;
+  addEventListener("keydown", (event) => event.key === "Escape" && select([]));
+  darkMode.onchange = showColours;
+  main.hidden = false;
+  // One change at a time: loading a view takes several turns of the event loop.
+  let latest = followAddress();
+  addEventListener("hashchange", () => (latest = latest.finally(followAddress)));
+}
+
+if (index.views.length) start();
+else byId("empty").hidden = false;

@@ -3,9 +3,10 @@
     python benchmarks/explorer.py [PAGE]
 
 The data is synthetic. Its five scores for each point are random numbers, which do not compress,
-so real pages are smaller. Give a path to keep the page. It needs Playwright's Chromium.
+so real pages are smaller. Give a path to keep the page. It needs Playwright and Chromium.
 """
 
+import shutil
 import statistics
 import sys
 import tempfile
@@ -20,6 +21,7 @@ from manibench.store import Store
 from manibench.store.records import DataInfo, Measurement, MethodInfo, Record, RunId
 
 POINTS, METHODS, SCORES, CLASSES, NEIGHBORS, REPEATS = 20_000, 6, 5, 12, 15, 5
+QUIET = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
 PAINTED = """async () => {
   const frame = () => new Promise(requestAnimationFrame);
   do await frame(); while (document.querySelector("main").ariaBusy !== "false");
@@ -58,7 +60,7 @@ def make_view(store: Store) -> View:
 def measure(path: Path) -> None:
     times: dict[str, list[float]] = {}
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch()
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
         for _ in range(REPEATS):
             page = browser.new_page(viewport={"width": 1440, "height": 900})
             steps = {

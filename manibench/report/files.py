@@ -50,7 +50,7 @@ def update_folder(out: Path, tables: Iterable[Table], plots: Iterable[Plot]) -> 
         if not intact.issuperset(files.values()):
             from manibench.report.figures.draw import draw
 
-            for kind, content in draw(plot.content).items():
+            for kind, content in draw(plot).items():
                 write_atomically(out / files[kind], content)
     _write_manifest(out, wanted)
 

@@ -2,6 +2,10 @@
 
 from manibench import Metric, hookimpl
 
+N_NEIGHBORS = 10
+HOLDOUT_SPLITS = 5
+KMEANS_STARTS = 10
+
 
 @hookimpl
 def manibench_metrics() -> list[Metric]:
@@ -15,7 +19,7 @@ def manibench_metrics() -> list[Metric]:
             default=True,
             validates=True,
             scale="local",
-            summary="Points whose nearest labelled point in the embedding is of another class",
+            summary="Test points whose nearest training point in the embedding has another class",
         ),
         Metric(
             name="model_nn_error",
@@ -34,21 +38,48 @@ def manibench_metrics() -> list[Metric]:
             needs=("labels", "transform"),
             higher_is_better=False,
             unit="%",
-            summary="1-NN error over 5 half splits, each after a fit to its training half alone",
-        ),
-        Metric(
-            name="cluster_error",
-            function="manibench_classification.metrics:cluster_error",
-            needs=("labels", "clusters"),
-            higher_is_better=False,
-            unit="%",
-            summary="Points in the wrong cluster, after the best matching of clusters to classes",
+            params={"n_splits": HOLDOUT_SPLITS},
+            scale="local",
+            summary="Like nn_error, but the method is fitted without the test points",
         ),
         Metric(
             name="neighborhood_hit",
             function="manibench_classification.metrics:neighborhood_hit",
             needs=("labels", "embedding"),
-            summary="Share of a point's 10 nearest neighbours in the embedding that have its class",
+            params={"n_neighbors": N_NEIGHBORS},
+            scale="local",
+            summary="Share of a point's nearest neighbours in the embedding that have its class",
             citation="Paulovich, Nonato, Minghim and Levkowitz, IEEE TVCG 2008",
+        ),
+        Metric(
+            name="cluster_error",
+            function="manibench_classification.groups:cluster_error",
+            needs=("labels", "clusters"),
+            higher_is_better=False,
+            unit="%",
+            summary="Points in the wrong cluster, once the method's clusters are given classes",
+        ),
+        Metric(
+            name="kmeans_ari",
+            function="manibench_classification.groups:kmeans_ari",
+            needs=("labels", "embedding"),
+            params={"n_init": KMEANS_STARTS},
+            summary="How well k-means on the embedding finds the classes: 1 at best, 0 by chance",
+            citation="Hubert and Arabie, Journal of Classification 2 (1985)",
+        ),
+        Metric(
+            name="silhouette",
+            function="manibench_classification.groups:silhouette",
+            needs=("labels", "embedding"),
+            summary="How much nearer a point lies to its own class than to the next, from -1 to 1",
+            citation="Rousseeuw, Journal of Computational and Applied Mathematics 20 (1987)",
+        ),
+        Metric(
+            name="centroid_correlation",
+            function="manibench_classification.groups:centroid_correlation",
+            needs=("labels", "embedding"),
+            scale="global",
+            summary="Whether the distances between class centres keep their order, from -1 to 1",
+            citation="Huang, Wang, Rudin and Browne, Communications Biology 5 (2022)",
         ),
     ]

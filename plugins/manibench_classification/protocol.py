@@ -1,12 +1,16 @@
 """Random half splits, and 1-NN errors on them from one ranking of each point's neighbours."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
 from manibench.data import BoolArray, FloatArray, IntArray
 
+N_SPLITS = 100
 N_GROUPS = 40
+RANKING_DEPTH = 48
 
 # Streams of their own, so that splits and groups are unrelated to data drawn with the same seed.
 _SPLIT_STREAM, _GROUP_STREAM = 1, 2
@@ -15,17 +19,35 @@ _BATCH_ELEMENTS = 2**16
 
 @dataclass(frozen=True)
 class SplitErrors:
-    """Errors in percent, with a row for each split.
+    """Errors in percent, with a row for each split, and counts for each point.
 
     Attributes:
         test: Shape (s,). Test points, classified by training points.
         validation: Shape (s,). Training points, each classified by the others.
         replicates: Shape (s, g). `test` without one group, as queries and as neighbours.
+        times_tested: Shape (n,). In how many splits each point is a test point.
+        times_wrong: Shape (n,). In how many of those it is misclassified.
+        ran_out: Whether some test point's ranking held no training point.
     """
 
     test: FloatArray
     validation: FloatArray
     replicates: FloatArray
+    times_tested: IntArray
+    times_wrong: IntArray
+    ran_out: bool
+
+    @classmethod
+    def join(cls, parts: Sequence["SplitErrors"]) -> "SplitErrors":
+        """The errors of all the parts' splits."""
+        return cls(
+            np.concatenate([part.test for part in parts]),
+            np.concatenate([part.validation for part in parts]),
+            np.concatenate([part.replicates for part in parts]),
+            np.sum([part.times_tested for part in parts], axis=0),
+            np.sum([part.times_wrong for part in parts], axis=0),
+            any(part.ran_out for part in parts),
+        )
 
 
 def training_masks(labels: IntArray, n_splits: int, seed: int) -> BoolArray:
@@ -63,16 +85,17 @@ def split_errors(
         groups: Shape (n,). Jackknife groups, coded from 0.
     """
     step = max(1, _BATCH_ELEMENTS // len(labels))
-    batches = [
+    batches = (
         _batch_errors(ranking, labels, training[start : start + step], groups)
         for start in range(0, len(training), step)
-    ]
-    return SplitErrors(*(100 * np.concatenate(parts) for parts in zip(*batches, strict=True)))
+    )
+    # Joining one at a time keeps a single set of counts in memory.
+    return reduce(lambda earlier, batch: SplitErrors.join([earlier, batch]), batches)
 
 
 def _batch_errors(
     ranking: IntArray, labels: IntArray, training: BoolArray, groups: IntArray
-) -> tuple[FloatArray, FloatArray, FloatArray]:
+) -> SplitErrors:
     n_splits, n_groups = len(training), groups.max() + 1
     # The padding, -1, indexes an extra point that has no class and is in no training set.
     labels, groups = np.append(labels, -1), np.append(groups, 0)
@@ -114,4 +137,11 @@ def _batch_errors(
     errors_left += tally(split, removed, change * (removed != groups[point]))
     queries_left = queries.sum(axis=1, keepdims=True) - queries
     replicates = np.where(queries_left > 0, errors_left / queries_left.clip(1), test[:, None])
-    return test, validation, replicates
+    return SplitErrors(
+        100 * test,
+        100 * validation,
+        100 * replicates,
+        times_tested=(~training).sum(axis=0),
+        times_wrong=np.bincount(point[wrong], minlength=len(ranking)),
+        ran_out=bool((first < 0).any()),
+    )

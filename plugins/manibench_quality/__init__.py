@@ -1,7 +1,12 @@
 """Metrics that compare an embedding with the data, and need neither labels nor truth."""
 
-from manibench import Metric, hookimpl
+from manibench import Figure, Metric, hookimpl
 
+N_NEIGHBORS = 10
+N_TRIPLETS = 100_000
+N_FITS = 3
+
+_NEIGHBORS = {"n_neighbors": N_NEIGHBORS}
 _VENNA = "Venna and Kaski, ICANN 2001"
 
 
@@ -12,49 +17,109 @@ def manibench_metrics() -> list[Metric]:
             name="trustworthiness",
             function="manibench_quality.local:trustworthiness",
             default=True,
-            summary="Whether a point's 10 neighbours in the embedding are near it in the data",
+            params=_NEIGHBORS,
+            scale="local",
+            summary="Whether neighbours in the embedding are near in the data: 1 at best, "
+            "0.5 by chance",
             citation=_VENNA,
         ),
         Metric(
             name="continuity",
             function="manibench_quality.local:continuity",
             default=True,
-            summary="Whether a point's 10 neighbours in the data stay near it in the embedding",
+            params=_NEIGHBORS,
+            scale="local",
+            summary="Whether neighbours in the data stay near in the embedding: 1 at best, "
+            "0.5 by chance",
             citation=_VENNA,
+        ),
+        Metric(
+            name="triplet_accuracy",
+            function="manibench_quality.triplets:triplet_accuracy",
+            default=True,
+            params={"n_triplets": N_TRIPLETS},
+            scale="global",
+            summary="How often the nearer of two random points stays the nearer: 1 at best, "
+            "0.5 by chance",
+            citation="Wang, Huang, Rudin and Shaposhnik, JMLR 22 (2021)",
         ),
         Metric(
             name="mrre",
             function="manibench_quality.local:mrre",
-            summary="One minus the mean relative rank error of 10 neighbours, over both directions",
+            params=_NEIGHBORS,
+            scale="local",
+            summary="How well a point's neighbours keep their order: 1 at best",
             citation="Lee and Verleysen, Neurocomputing 2009",
         ),
         Metric(
             name="lcmc",
             function="manibench_quality.local:lcmc",
-            summary="Share of a point's 10 neighbours that are kept, less the share by chance",
+            params=_NEIGHBORS,
+            scale="local",
+            summary="Share of a point's neighbours that are kept, less the share by chance",
             citation="Chen and Buja, JASA 2009",
+        ),
+        Metric(
+            name="density_preservation",
+            function="manibench_quality.density:density_preservation",
+            params=_NEIGHBORS,
+            scale="local",
+            summary="Whether dense regions stay dense and sparse ones sparse, from -1 to 1",
+            citation="After Narayan, Berger and Cho, Nature Biotechnology 39 (2021)",
         ),
         Metric(
             name="rnx_auc",
             function="manibench_quality.multiscale:rnx_auc",
-            summary="Neighbours kept beyond chance, over all neighbourhood sizes on a log scale",
+            summary="Neighbours kept, over neighbourhoods of all sizes: 1 at best, 0 by chance",
             citation="Lee, Peluffo-Ordóñez and Verleysen, Neurocomputing 169 (2015)",
         ),
         Metric(
             name="stress",
             function="manibench_quality.local:stress",
             higher_is_better=False,
+            scale="global",
             summary="Relative error of all distances, at the embedding's best scale",
             citation="Smelser, Miller and Kobourov, BELIV 2024",
         ),
         Metric(
             name="shepard",
             function="manibench_quality.correlation:shepard",
-            summary="Rank correlation of distances in the data and in the embedding",
+            scale="global",
+            summary="Whether the distances between points keep their order, from -1 to 1",
         ),
         Metric(
             name="geodesic_correlation",
             function="manibench_quality.correlation:geodesic_correlation",
-            summary="Rank correlation of path lengths in the data with distances in the embedding",
+            params=_NEIGHBORS,
+            scale="global",
+            summary="Whether distances in the embedding follow path lengths along the data, "
+            "from -1 to 1",
+        ),
+        Metric(
+            name="stability",
+            function="manibench_quality.stability:stability",
+            needs=("embedding", "new_estimator"),
+            params={"n_fits": N_FITS},
+            summary="How alike the embeddings from different seeds are: 1 if they have one shape",
+        ),
+    ]
+
+
+@hookimpl
+def manibench_figures() -> list[Figure]:
+    return [
+        Figure(
+            name="rnx",
+            function="manibench_quality.figures:rnx_curves",
+            needs=("rnx_auc",),
+            caption="How many of a point's K nearest neighbours are kept, from 0 by chance to 1. "
+            "Local structure is on the left, and global structure on the right.",
+        ),
+        Figure(
+            name="shepard",
+            function="manibench_quality.figures:shepard_diagrams",
+            needs=("shepard",),
+            caption="Distances in the embedding against those in the data, for a sample of pairs, "
+            "each as a share of the largest. A straight line through 0 is a perfect match.",
         ),
     ]

@@ -3,23 +3,30 @@
 import numpy as np
 
 from manibench import Data, Output, Score
-from manibench_quality.distances import has_ranks, original
+from manibench_quality.distances import comparable, original
 from manibench_quality.ranks import all_ranks
+
+CURVE_POINTS = 100
 
 
 def rnx_auc(data: Data, output: Output) -> Score | None:
-    """The mean of R_NX(K) for K from 1 to n - 2, weighted by 1 / K. It is 0 by chance."""
-    if output.embedding is None or not (has_ranks(data.X) and has_ranks(output.embedding)):
+    """The mean of R_NX(K) for K from 1 to n - 2, weighted by 1 / K. It is 0 by chance.
+
+    Its curve holds K and R_NX(K), for sizes that are spread evenly on a log scale.
+    """
+    if (embedding := comparable(data, output)) is None:
         return None
     n = len(data.X)
     source = original(data, output.seed)
     # A neighbour is in both neighbourhoods from the size that is the larger of its two ranks.
     joining = np.zeros(n, dtype=np.intp)
-    for queries, high, low in source.beside(output.embedding):
+    for queries, high, low in source.beside(embedding):
         for query, *rows in zip(queries, high, low, strict=True):
             in_data, in_embedding = (all_ranks(row, np.argsort(row), query) for row in rows)
             joining += np.bincount(np.maximum(in_data, in_embedding), minlength=n)
     sizes = np.arange(1, n - 1)
     kept = np.cumsum(joining[1:-1]) / (sizes * len(source.queries))
     curve = ((n - 1) * kept - sizes) / (n - 1 - sizes)
-    return Score(float(np.average(curve, weights=1 / sizes)), source.note)
+    shown = np.unique(np.geomspace(1, n - 2, CURVE_POINTS).round().astype(np.intp))
+    area = float(np.average(curve, weights=1 / sizes))
+    return Score(area, source.note, curve=np.column_stack([shown, curve[shown - 1]]))

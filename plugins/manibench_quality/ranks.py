@@ -8,12 +8,26 @@ from manibench.numerics.kernels import kernel
 TIE = 1e-11
 """Distances within this share of each other are equal: scaling or rotating moves them by less."""
 
+# Counting passes over a row once for each neighbour, so for many neighbours a sort is quicker.
+_MOST_COUNTED = 100
 
-@kernel()
+
 def ranks_of_neighbors(
     queries: IntArray, chooser: FloatArray, ranker: FloatArray, k: int
 ) -> IntArray:
     """Shape (len(queries), k). The ranks by `ranker` of the `k` nearest points by `chooser`."""
+    if k <= _MOST_COUNTED:
+        return _count_ranks(queries, chooser, ranker, k)
+    ranks = np.empty((len(queries), k), dtype=np.intp)
+    for r, query in enumerate(queries):
+        places, ranked = (all_ranks(row, row.argsort(), query) for row in (chooser[r], ranker[r]))
+        near = (places > 0) & (places <= k)
+        ranks[r, places[near] - 1] = ranked[near]
+    return ranks
+
+
+@kernel()
+def _count_ranks(queries: IntArray, chooser: FloatArray, ranker: FloatArray, k: int) -> IntArray:
     ranks = np.empty((len(queries), k), dtype=np.intp)
     for r, query in enumerate(queries):
         row = ranker[r]
@@ -53,6 +67,12 @@ def mean_ranks(distances: FloatArray) -> FloatArray:
     edges = np.flatnonzero(np.r_[True, ascending[1:] > ascending[:-1] * (1 + TIE), True])
     ascending[order] = np.repeat((edges[:-1] + edges[1:] - len(order)) / 2, np.diff(edges))
     return ascending
+
+
+def correlation(first: FloatArray, second: FloatArray) -> float | None:
+    """Spearman's ρ from two sets of `mean_ranks`, or None if one of them is all ties."""
+    spread = (first @ first) * (second @ second)
+    return float(first @ second / np.sqrt(spread)) if spread else None
 
 
 @kernel()

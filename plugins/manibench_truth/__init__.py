@@ -11,14 +11,16 @@ def manibench_metrics() -> list[manibench.Metric]:
             function="manibench_truth.metrics:procrustes",
             needs=("embedding", "truth"),
             higher_is_better=False,
-            summary="Share of the truth's variance that the best similarity transform misses",
+            summary="How far the embedding's shape is from the true one, from 0 to 1",
             default=True,
+            scale="global",
         ),
         manibench.Metric(
             name="truth_r2",
             function="manibench_truth.metrics:truth_r2",
             needs=("embedding", "truth"),
-            summary="R² of each true factor as a linear function of the embedding, averaged",
+            summary="How well a linear map of the embedding gives the true coordinates: 1 at best",
             default=True,
+            scale="global",
         ),
     ]

@@ -27,20 +27,22 @@ def truth_r2(data: Data, output: Output) -> float | None:
     """The mean of `factor_r2` over the true factors that vary."""
     if data.truth is None or output.embedding is None:
         return None
-    varying = data.truth[:, np.ptp(data.truth, axis=0) > 0]
+    varying = data.truth[:, (data.truth != data.truth[0]).any(axis=0)]
     return float(factor_r2(varying, output.embedding).mean()) if varying.size else None
 
 
 def factor_r2(truth: FloatArray, embedding: FloatArray) -> FloatArray:
     """For each column of `truth`, the R² of its least-squares fit from the embedding."""
-    truth, embedding = _centred(truth), _centred(embedding)
+    # Each factor has a unit of its own.
+    truth, embedding = np.apply_along_axis(_centred, 0, truth), _centred(embedding)
     missed = truth - embedding @ np.linalg.lstsq(embedding, truth)[0]
     return np.asarray(1 - (missed**2).sum(axis=0) / (truth**2).sum(axis=0))
 
 
 def _centred(points: FloatArray) -> FloatArray:
-    # Subtracting a row first leaves a constant column at exactly zero.
-    shifted = points - points[0]
+    # Subtracting a row first leaves a constant column at exactly zero. Halves cannot overflow.
+    shifted = points / 2 - points[0] / 2
+    shifted /= abs(shifted).max() or 1
     return np.asarray(shifted - shifted.mean(axis=0))
 
 

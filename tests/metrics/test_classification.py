@@ -4,17 +4,40 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.spatial.distance import cdist, pdist
+from scipy.stats import spearmanr
+from sklearn.cluster import KMeans
+from sklearn.metrics import adjusted_rand_score
 from sklearn.neighbors import KNeighborsClassifier
 from zadu.measures import neighborhood_hit as zadu_hit
 
 from manibench import Data, Output
-from manibench_classification.metrics import (
+from manibench_classification import groups, metrics
+from manibench_classification import labels as label_facts
+from manibench_classification.groups import (
+    centroid_correlation,
     cluster_error,
+    kmeans_ari,
+    silhouette,
+)
+from manibench_classification.metrics import (
     holdout_nn_error,
+    model_nn_error,
     neighborhood_hit,
     nn_error,
 )
 from manibench_classification.protocol import jackknife_groups, split_errors, training_masks
+
+LABEL_METRICS = [
+    nn_error,
+    model_nn_error,
+    holdout_nn_error,
+    neighborhood_hit,
+    cluster_error,
+    kmeans_ari,
+    silhouette,
+    centroid_correlation,
+]
 
 
 @pytest.fixture
@@ -86,10 +109,98 @@ def test_nn_error_matches_scikit_learn(blobs):
     assert score.ranked
 
 
-def test_own_ranking_comes_first_and_its_caveat_unranks_the_score(blobs):
-    nobody = np.full((150, 3), -1)
-    score = nn_error(blobs, Output(blobs.X, neighbors=nobody, neighbors_caveat="too many charts"))
-    assert (score.value, score.ranked, score.note) == (100, False, "too many charts")
+def test_only_model_nn_error_reads_a_method_s_own_ranking(blobs):
+    noise = np.random.default_rng(1).normal(size=(150, 2))
+    output = Output(noise, seed=2, neighbors=cdist(blobs.X, blobs.X).argsort()[:, 1:49])
+    masks = training_masks(blobs.labels, 100, 2)
+    in_data, in_noise = (np.mean(sklearn_errors(X, blobs.labels, masks)) for X in (blobs.X, noise))
+    assert nn_error(blobs, output).value == pytest.approx(in_noise)
+    own = model_nn_error(blobs, output)
+    assert (own.value, own.unreduced) == pytest.approx((in_data, in_data))
+    plain = model_nn_error(blobs, Output(noise, seed=2))
+    assert (plain.value, plain.unreduced) == pytest.approx((in_noise, in_data))
+    assert model_nn_error(blobs, Output(neighbors=np.full((150, 3), -1))).value == 100
+
+
+@pytest.mark.parametrize("depth", [1, 48])
+@pytest.mark.parametrize("values", [2, 9])
+def test_ties_and_duplicates_get_the_class_of_a_nearest_training_point(monkeypatch, depth, values):
+    monkeypatch.setattr(metrics, "RANKING_DEPTH", depth)
+    X = np.random.default_rng(0).integers(values, size=(300, 2)).astype(float)
+    labels = (X[:, 0] >= values / 2).astype(int)
+    score, gaps = nn_error(Data(X, labels), Output(X)), cdist(X, X)
+    for error, mask in zip(score.splits, training_masks(labels, 100, 0), strict=True):
+        to_training = gaps[~mask][:, mask]
+        nearest = to_training == to_training.min(axis=1, keepdims=True)
+        differs = labels[~mask, None] != labels[mask]
+        least, most = (differs | ~nearest).all(axis=1), (differs & nearest).any(axis=1)
+        assert 100 * least.mean() - 1e-9 <= error <= 100 * most.mean() + 1e-9
+
+
+def test_a_point_s_error_is_over_the_splits_that_test_it(blobs):
+    labels = np.r_[3, blobs.labels[1:]]
+    masks = training_masks(labels, 100, 0)
+    wrong = [KNeighborsClassifier(1).fit(blobs.X[m], labels[m]).predict(blobs.X) for m in masks]
+    expected = np.ma.array(100 * (wrong != labels), mask=masks).mean(axis=0).filled(np.nan)
+    score = nn_error(Data(blobs.X, labels), Output(blobs.X))
+    assert np.isnan(score.points[0])
+    np.testing.assert_allclose(score.points, expected)
+
+
+def test_large_data_is_searched_for_a_sample_of_queries(blobs, monkeypatch):
+    monkeypatch.setattr(label_facts, "SEARCH_BUDGET", 0)
+    monkeypatch.setattr(label_facts, "FEWEST_QUERIES", 60)
+    score = model_nn_error(blobs, Output(blobs.X))
+    queries = label_facts.sample(150, 60, 0)
+    times_tested = (~training_masks(blobs.labels, 100, 0)).sum(axis=0)
+    expected = np.average(score.points[queries], weights=times_tested[queries])
+    assert score.unreduced == pytest.approx(expected)
+    assert "60 sampled points" in score.note
+
+
+@pytest.mark.parametrize("metric", LABEL_METRICS)
+def test_labels_that_the_data_cannot_predict_are_uninformative(blobs, metric):
+    output = Output(blobs.X, clusters=blobs.labels, refit=lambda a, b: (a, b))
+    assert not metric(blobs, output).uninformative
+    mostly_one = Data(blobs.X, np.maximum(np.arange(150) % 15 - 12, 0))
+    assert "largest class errs on 13.3 %" in metric(mostly_one, output).uninformative
+
+
+def test_silhouette_matches_its_definition(blobs, monkeypatch):
+    same = blobs.labels[:, None] == np.arange(3)
+    means = cdist(blobs.X, blobs.X) @ same / (same.sum(axis=0) - same)
+    own, next_best = means[same], np.where(same, np.inf, means).min(axis=1)
+    expected = (next_best - own) / np.maximum(own, next_best)
+    score = silhouette(blobs, Output(blobs.X + 1e6))
+    np.testing.assert_allclose(score.points, expected, atol=1e-8)
+    monkeypatch.setattr(groups, "MAX_POINTS", 100)
+    sampled = silhouette(blobs, Output(blobs.X))
+    assert sampled.value == pytest.approx(expected.mean(), abs=0.05)
+    assert (np.isnan(sampled.points).sum(), "sample of 100" in sampled.note) == (50, True)
+
+
+def test_kmeans_ari_matches_scikit_learn_and_survives_a_collapse(blobs, monkeypatch):
+    clusters = KMeans(3, n_init=4, random_state=1).fit_predict(blobs.X)
+    score = kmeans_ari(blobs, Output(blobs.X, seed=1), n_init=4)
+    assert score.value == pytest.approx(adjusted_rand_score(blobs.labels, clusters))
+    assert kmeans_ari(blobs, Output(0 * blobs.X)).value == 0
+    monkeypatch.setattr(groups, "MAX_POINTS", 40)
+    sampled = kmeans_ari(blobs, Output(blobs.X + 50 * blobs.labels[:, None]))
+    assert (sampled.value, sampled.note) == (1, "centres fitted to 40 sampled points")
+
+
+def test_centroid_correlation_matches_brute_force(blobs, monkeypatch):
+    labels, Y = np.minimum(np.arange(150) // 16, 6), blobs.X[:, :2]
+    data = Data(blobs.X, labels)
+
+    def expected(chosen):
+        means = ([X[labels == c].mean(axis=0) for c in chosen] for X in (blobs.X, Y))
+        return pytest.approx(spearmanr(*map(pdist, means)).statistic)
+
+    assert centroid_correlation(data, Output(Y)).value == expected(range(7))
+    assert centroid_correlation(Data(blobs.X, labels % 2), Output(Y)) is None
+    monkeypatch.setattr(groups, "MAX_CLASSES", 5)
+    assert centroid_correlation(data, Output(Y)).value == expected([6, 0, 1, 2, 3])
 
 
 def test_row_order_does_not_decide_ties():
@@ -121,15 +232,16 @@ def test_cluster_error_is_that_of_the_best_matching(seed, n_clusters):
     labels, clusters = np.arange(30) % 3, np.random.default_rng(seed).integers(n_clusters, size=30)
     best = min(100 * np.mean(np.array(p)[clusters] != labels) for p in permutations(range(4)))
     data = Data(np.zeros((30, 1)), labels)
-    assert cluster_error(data, Output(clusters=5 * clusters - 1)) == pytest.approx(best)
+    assert cluster_error(data, Output(clusters=5 * clusters - 1)).value == pytest.approx(best)
 
 
-def test_neighborhood_hit_matches_zadu(blobs):
-    expected = zadu_hit.measure(blobs.X, blobs.labels, k=10)["neighborhood_hit"]
-    assert neighborhood_hit(blobs, Output(blobs.X)).value == pytest.approx(expected, abs=1e-9)
+@pytest.mark.parametrize("k", [3, 10])
+def test_neighborhood_hit_matches_zadu(blobs, k):
+    expected = zadu_hit.measure(blobs.X, blobs.labels, k=k)["neighborhood_hit"]
+    assert neighborhood_hit(blobs, Output(blobs.X), k).value == pytest.approx(expected, abs=1e-9)
 
 
-@pytest.mark.parametrize("metric", [nn_error, holdout_nn_error, cluster_error, neighborhood_hit])
+@pytest.mark.parametrize("metric", LABEL_METRICS)
 @pytest.mark.parametrize("labels", [None, np.zeros(6, dtype=int), np.arange(6)])
 def test_labels_that_tell_nothing_give_no_score(metric, labels):
     X = np.arange(6.0)[:, None]

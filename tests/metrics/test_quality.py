@@ -1,4 +1,5 @@
 import tracemalloc
+from itertools import permutations
 
 import numpy as np
 import pytest
@@ -20,12 +21,14 @@ from zadu.measures import (
 from manibench import Data, Output
 from manibench_quality import correlation, distances
 from manibench_quality.correlation import geodesic_correlation, shepard
+from manibench_quality.density import density_preservation
 from manibench_quality.distances import Space
 from manibench_quality.local import continuity, lcmc, mrre, stress, trustworthiness
 from manibench_quality.multiscale import rnx_auc
 from manibench_quality.ranks import all_ranks, ranks_of_neighbors
+from manibench_quality.triplets import triplet_accuracy
 
-BY_ROW = [trustworthiness, continuity, mrre, lcmc, stress, rnx_auc]
+BY_ROW = [trustworthiness, continuity, mrre, lcmc, stress, rnx_auc, density_preservation]
 ALL = [*BY_ROW, shepard, geodesic_correlation]
 
 
@@ -73,14 +76,74 @@ def test_rnx_auc_matches_its_definition():
     kept = np.array([((high > 0) & (high <= k) & (low <= k)).sum() / (k * n) for k in sizes])
     curve = ((n - 1) * kept - sizes) / (n - 1 - sizes)
     expected = (curve / sizes).sum() / (1 / sizes).sum()
-    assert rnx_auc(Data(X), Output(Y)).value == pytest.approx(expected, abs=1e-12)
+    score = rnx_auc(Data(X), Output(Y))
+    assert score.value == pytest.approx(expected, abs=1e-12)
+    shown = score.curve[:, 0].astype(int)
+    assert (shown[0], shown[-1]) == (1, n - 2)
+    np.testing.assert_allclose(score.curve[:, 1], curve[shown - 1], atol=1e-12)
 
 
-def test_geodesic_correlation_uses_isomap_s_paths():
+@pytest.mark.parametrize("k", [1, 7, 120])
+def test_each_point_s_score_matches_zadu(k):
+    X, Y = noisy_projection(300)
+    expected = {
+        **trustworthiness_continuity.measure(X, Y, k=k, return_local=True)[1],
+        **local_continuity_meta_criteria.measure(X, Y, k=k, return_local=True)[1],
+    }
+    for metric in trustworthiness, continuity, lcmc:
+        points = metric(Data(X), Output(Y), n_neighbors=k).points
+        np.testing.assert_allclose(points, expected[f"local_{metric.__name__}"], atol=1e-9)
+
+
+def test_sampled_points_keep_their_rows(monkeypatch):
+    X, Y = noisy_projection(200)
+    exact = continuity(Data(X), Output(Y)).points
+    monkeypatch.setattr(distances, "EXACT_POINTS", 100)
+    monkeypatch.setattr(distances, "SAMPLED_QUERIES", 50)
+    score = continuity(Data(X), Output(Y))
+    scored = ~np.isnan(score.points)
+    assert scored.sum() == 50
+    np.testing.assert_array_equal(score.points[scored], exact[scored])
+    assert score.value == pytest.approx(exact[scored].mean())
+
+
+@pytest.mark.parametrize("n", [30, 200])
+def test_shepard_diagram_holds_true_pairs(n):
+    X = np.random.default_rng(0).random((n, 1))
+    curve = shepard(Data(X), Output(X**3)).curve
+    assert len(curve) == min(1000, n * (n - 1) // 2)
+    high, low = pdist(X), pdist(X**3)
+    # Any of the pairs may be the longest of the sample.
+    nearest = (abs(high[:, None] - top * curve[:, 0]) for top in np.sort(high)[::-1])
+    pairs = next(gaps for gaps in nearest if gaps.min(axis=0).max() < 1e-12).argmin(axis=0)
+    np.testing.assert_allclose(curve[:, 1], low[pairs] / low[pairs].max())
+
+
+def test_triplet_accuracy_estimates_the_share_among_all_triplets():
+    X, Y = noisy_projection(20)
+    Y = Y.round()
+    i, j, k = np.array(list(permutations(range(20), 3))).T
+    high, low = (np.sign(gaps[i, j] - gaps[i, k]) for gaps in (cdist(X, X), cdist(Y, Y)))
+    agreement = np.where(low == 0, 0.5, high == low).reshape(20, -1)
+    score = triplet_accuracy(Data(X), Output(Y))
+    assert score.value == pytest.approx(agreement.mean(), abs=0.005)
+    np.testing.assert_allclose(score.points, agreement.mean(axis=1), atol=0.025)
+    assert np.isnan(triplet_accuracy(Data(X), Output(Y), n_triplets=5).points).sum() == 15
+
+
+def test_density_preservation_matches_brute_force():
+    X, Y = noisy_projection(200)
+    radii = (np.sort(cdist(points, points))[:, 1:8].mean(axis=1) for points in (X, Y))
+    score = density_preservation(Data(X), Output(Y), n_neighbors=7)
+    assert score.value == pytest.approx(spearmanr(*radii).statistic, abs=1e-9)
+
+
+@pytest.mark.parametrize("k", [6, 10])
+def test_geodesic_correlation_uses_isomap_s_paths(k):
     X, Y = noisy_projection(200, 3)
-    paths = Isomap(n_neighbors=10).fit(X).dist_matrix_[np.triu_indices(200, 1)]
+    paths = Isomap(n_neighbors=k).fit(X).dist_matrix_[np.triu_indices(200, 1)]
     expected = spearmanr(paths, pdist(Y)).statistic
-    assert geodesic_correlation(Data(X), Output(Y)).value == pytest.approx(expected, abs=1e-9)
+    assert geodesic_correlation(Data(X), Output(Y), k).value == pytest.approx(expected, abs=1e-9)
 
 
 def test_geodesics_leave_out_pairs_with_no_path_and_survive_many_twins():
@@ -117,9 +180,16 @@ def test_ranks_match_a_stable_sort_on_ties_and_twins(seed, n, n_features):
     ids=["same", "tiny", "shifted", "rotated"],
 )
 def test_tied_data_is_perfect_against_itself(X, move):
-    found = scores(X, move(X), [*BY_ROW, shepard])
+    found = scores(X, move(X), [*BY_ROW, shepard, triplet_accuracy])
     assert found["trustworthiness"] == found["continuity"] == found["mrre"] == 1
-    perfect = {"lcmc": 1 - 10 / 299, "stress": 0, "rnx_auc": 1, "shepard": 1}
+    perfect = {
+        "lcmc": 1 - 10 / 299,
+        "stress": 0,
+        "rnx_auc": 1,
+        "shepard": 1,
+        "density_preservation": 1,
+        "triplet_accuracy": 1,
+    }
     assert {name: found[name] for name in perfect} == pytest.approx(perfect, abs=1e-12)
 
 

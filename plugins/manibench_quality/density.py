@@ -1,0 +1,38 @@
+"""Whether an embedding shows where the data is dense."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from manibench import Data, Output, Score
+from manibench.data import FloatArray
+from manibench_quality import N_NEIGHBORS
+from manibench_quality.distances import Original, Space, comparable, original
+from manibench_quality.parameters import neighborhood
+from manibench_quality.ranks import correlation, mean_ranks
+
+
+def density_preservation(
+    data: Data, output: Output, n_neighbors: int = N_NEIGHBORS
+) -> Score | None:
+    """Spearman's ρ, over points, of the mean distance to the nearest neighbours in each space.
+
+    Ranks stand in for the usual logarithms, which a point with many duplicates does not have.
+    """
+    k, note = neighborhood("density_preservation", n_neighbors, len(data.X))
+    if (embedding := comparable(data, output)) is None:
+        return None
+    source = original(data, output.seed)
+    value = correlation(_in_data(source, k), _radius_ranks(source, source.alike(embedding), k))
+    return None if value is None else Score(value, note or source.note)
+
+
+@lru_cache(maxsize=1)
+def _in_data(source: Original, k: int) -> FloatArray:
+    return _radius_ranks(source, source.space, k)
+
+
+def _radius_ranks(source: Original, space: Space, k: int) -> FloatArray:
+    # The k + 1 smallest distances include the point's own, which adds nothing.
+    sums = [np.partition(space.distances(block), k)[:, : k + 1].sum(1) for block in source.blocks]
+    return mean_ranks(np.concatenate(sums))

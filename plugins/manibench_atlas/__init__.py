@@ -15,11 +15,15 @@ __all__ = ["Atlas", "AtlasEnsemble", "LocalPCA"]
 _LAZY = {"Atlas": "estimator", "AtlasEnsemble": "ensemble", "LocalPCA": "local_pca"}
 
 _CITATION = "Pitelis, Russell and Agapito, Learning a manifold as an atlas, CVPR, 2013"
-_NOTE = "nn_error comes from the charts, without unwrapping. Other scores come from the unwrapping."
+_NOTE = "nn_error is from the embedding; model_nn_error is from the charts."
 _CHARTS_ONLY = {"unwrap": None}
 _COMMON = {"n_neighbors": "auto", "chart_cost": "auto", "cost_factor": 1.0, "unwrap": "auto"}
 _PARAMS = _COMMON | {"smoothness": 0.0, "graph": "directed", "neighbor_rule": "denoised"}
 _GRID = {"cost_factor": (0.125, 0.25, 0.5, 1.0, 2.0, 4.0)}
+_DEVELOPED_ON = (
+    *("digits", "semeion", "yale_b", "coil20", "frey_faces", "isomap_faces"),
+    *("swiss_roll", "swiss_hole", "s_curve", "gaussian_peak", "twin_peaks", "sphere", "torus"),
+)
 
 
 @manibench.hookimpl
@@ -33,6 +37,7 @@ def manibench_methods() -> list[manibench.Method]:
             citation=_CITATION,
             summary="Overlapping affine charts, found by graph cuts",
             without_embedding=_CHARTS_ONLY,
+            developed_on=_DEVELOPED_ON,
             note=_NOTE,
         ),
         manibench.Method(
@@ -43,6 +48,7 @@ def manibench_methods() -> list[manibench.Method]:
             citation=_CITATION,
             summary="Atlas with a cost for neighbours in different charts",
             without_embedding=_CHARTS_ONLY,
+            developed_on=_DEVELOPED_ON,
             note=_NOTE,
         ),
         manibench.Method(
@@ -53,8 +59,10 @@ def manibench_methods() -> list[manibench.Method]:
             citation=f"This project's extension of {_CITATION}",
             summary="Distances averaged over several atlases, then smoothed",
             without_embedding=_CHARTS_ONLY,
-            note="Not in the Atlas paper. nn_error comes from several atlases together, which span "
-            "more than dim dimensions. Other scores come from the unwrapping of one of them.",
+            developed_on=_DEVELOPED_ON,
+            note="Not in the Atlas paper. model_nn_error is from several atlases, which span more "
+            "than d dimensions; the embedding is from one.",
+            form_of="atlas",
         ),
         manibench.Method(
             name="local_pca",
@@ -66,9 +74,29 @@ def manibench_methods() -> list[manibench.Method]:
             summary="k-means, then PCA in each cluster: Atlas without its overlapping charts",
             role="control",
             without_embedding=_CHARTS_ONLY,
-            note=f"{_NOTE} By default it has as many charts as Atlas, and its time includes "
-            "finding that number.",
+            developed_on=_DEVELOPED_ON,
+            note=f"{_NOTE} By default its time includes finding Atlas's number of charts.",
         ),
+    ]
+
+
+@manibench.hookimpl
+def manibench_outputs() -> list[manibench.OutputKind]:
+    return [
+        manibench.OutputKind(name, "chart_layout", f"manibench_atlas.outputs:{name}")
+        for name in ("charts", "overlap")
+    ]
+
+
+@manibench.hookimpl
+def manibench_figures() -> list[manibench.Figure]:
+    return [
+        manibench.Figure(
+            name="charts",
+            function="manibench_atlas.figures:draw_charts",
+            needs=("charts", "overlap"),
+            caption="Points coloured by their chart. Rings lie where charts overlap.",
+        )
     ]
 
 

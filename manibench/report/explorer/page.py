@@ -36,7 +36,8 @@ def explorer_page(
     from bokeh.palettes import Viridis11
     from bokeh.resources import Resources
 
-    library = Resources("inline", components=["bokeh", "bokeh-api"], log_level="warn").js_raw
+    files = Resources("absolute", components=["bokeh", "bokeh-api"], minified=True).js_files
+    library = [Path(file).read_text(encoding="utf-8") for file in files]
     room = most_bytes - _PAGE_BYTES - sum(len(script.encode()) for script in library)
     index, blocks = contents(views, room)
     loader = jinja2.FileSystemLoader(_FOLDER / "templates")

@@ -242,6 +242,7 @@ function download() {
 }
 
 function start() {
+  Bokeh.logger.set_level("warn");
   for (const id of ["data", "setting", "colour", "x", "y"]) byId(id).onchange = () => go({ [id]: byId(id).value });
   for (const button of byId("drag").children) button.onclick = () => setDrag(button.value);
   byId("find").onchange = () => find(byId("find").value.trim());

@@ -1,0 +1,76 @@
+"""Draws which chart holds each point, in the data and in the embedding."""
+
+import textwrap
+from collections.abc import Mapping
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.figure import Figure
+
+from manibench import Data, Output
+from manibench.data import FloatArray, IntArray
+
+_MOST_METHODS = 3
+_MOST_POINTS = 1500
+# Charts that are numbered in turn get different hues, not two shades of one.
+_COLOURS = mpl.colormaps["tab20"](np.r_[0:20:2, 1:20:2])
+
+
+def draw_charts(figure: Figure, data: Data, outputs: Mapping[str, Output]) -> None:
+    """A column for each of the best few methods: the data, above the embedding if it has one.
+
+    Example:
+        >>> import numpy as np
+        >>> from matplotlib.figure import Figure
+        >>> from manibench import Data, Output
+        >>> from manibench_atlas.figures import draw_charts
+        >>> figure, output = Figure(), Output(charts=np.arange(3), overlap=np.ones(3))
+        >>> draw_charts(figure, Data(np.eye(3)), {"atlas": output})
+        >>> len(figure.axes)
+        1
+    """
+    methods = list(outputs.items())[:_MOST_METHODS]
+    shown = np.random.default_rng(0).permutation(len(data.X))[:_MOST_POINTS]
+    spaces = 1 + any(output.embedding is not None for _, output in methods)
+    # One method's two panels lie side by side.
+    rows, columns = (spaces, len(methods)) if len(methods) > 1 else (1, spaces)
+    side = {1: 4.2, 2: 3.1, 3: 2.3}[columns]
+    figure.set_size_inches(columns * side, rows * (side + 0.3) + 0.2)
+    for column, (name, output) in enumerate(methods):
+        heading = textwrap.fill(f"{name}: {len(np.unique(output.charts))} charts", int(14 * side))
+        panels = [("the data, on at most three axes", data.X)]
+        if (embedding := output.embedding) is not None:
+            dim = embedding.shape[1]
+            flat = (f"the embedding's first 2 of {dim} axes", embedding[:, :2])
+            panels.append(flat if dim > 3 else ("the embedding", embedding))
+        for row, (space, points) in enumerate(panels):
+            axes = figure.add_subplot(
+                rows, columns, row * len(methods) + column + 1, title=f"{heading}\n{space}",
+                projection="3d" if points.shape[1] == 3 else None,
+            )  # fmt: skip
+            _draw_points(axes, points[shown], output.charts[shown], output.overlap[shown])
+    cuts = [
+        f"{len(shown):,} of {len(data.X):,} points are shown." * (len(shown) < len(data.X)),
+        f"The best {len(methods)} of {len(outputs)} methods." * (len(methods) < len(outputs)),
+    ]
+    figure.supxlabel(" ".join(filter(None, ["Rings lie in several charts.", *cuts])), size=7)
+
+
+def _draw_points(axes: Any, points: FloatArray, charts: IntArray, overlap: IntArray) -> None:
+    points = np.pad(points.astype(float), [(0, 0), (0, max(0, 2 - points.shape[1]))])
+    centre = (points.min(axis=0) + points.max(axis=0)) / 2
+    points = (points - centre) / (np.ptp(points, axis=0).max() or 1)
+    edges = _COLOURS[charts % len(_COLOURS)]
+    faces = np.where(overlap[:, None] > 1, 1.0, edges)
+    style = {"s": 6, "c": faces, "edgecolors": edges, "linewidths": 0.5}
+    if points.shape[1] == 3:
+        axes.scatter(*points.T, depthshade=False, **style)
+        axes.view_init(elev=16, azim=-72)
+        halves = np.maximum(np.abs(points).max(axis=0), 0.05)
+        x, y, z = np.column_stack([-halves, halves])
+        axes.set(xticks=[], yticks=[], zticks=[], xlim=x, ylim=y, zlim=z)
+        axes.set_box_aspect(halves, zoom=1.1)
+    else:
+        axes.scatter(*points.T, **style)
+        axes.set(xticks=[], yticks=[], xlim=(-0.54, 0.54), ylim=(-0.54, 0.54), aspect="equal")

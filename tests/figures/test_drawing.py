@@ -1,0 +1,196 @@
+import io
+import math
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import Image
+
+from manibench import Data, Output
+from manibench.report.figures.draw import draw
+from manibench.report.figures.draw_curves import draw_curves
+from manibench.report.figures.draw_gallery import draw_gallery
+from manibench.report.figures.draw_ranks import draw_ranks
+from manibench.report.figures.draw_scatter import draw_scatter, pareto_front
+from manibench.report.figures.plots import (
+    Curves,
+    FigureError,
+    Gallery,
+    Look,
+    Panel,
+    Plot,
+    PluginFigure,
+    Point,
+    Ranks,
+    Scatter,
+    Series,
+)
+
+BLUE, RED = Look("#0000ff"), Look("#ff0000", "s")
+CLOUD = np.random.default_rng(0).normal(size=(60, 3))
+LONG = "CD4+/CD45RA+/CD25-Naive_T_cells_of_the_second_donor"
+
+
+def drawn(function, content):
+    figure = Figure(layout="constrained")
+    FigureCanvasAgg(figure)
+    function(figure, content)
+    figure.draw_without_rendering()
+    return figure
+
+
+def series(name, *points, **options):
+    return Series(name, BLUE, [Point(*point) for point in points], **options)
+
+
+@given(st.lists(st.tuples(st.integers(0, 4), st.integers(0, 4)), min_size=1, max_size=12))
+def test_pareto_front_matches_its_definition(points):
+    beaten = [any(q != p and q[0] >= p[0] and q[1] >= p[1] for q in points) for p in points]
+    assert (~pareto_front(np.array(points))).tolist() == beaten
+
+
+def test_the_front_follows_each_axis_and_leaves_out_the_unranked():
+    methods = [
+        series("quick", (1, 9)),
+        series("good", (9, 2)),
+        series("beaten", (10, 3)),
+        series("unranked", (0.5, 1, 0, None, False)),
+    ]
+    axes = drawn(draw_scatter, Scatter("time", "error", methods, False, False, True)).axes[0]
+    assert {t.get_text() for t in axes.texts if t.get_weight() == "bold"} == {"quick", "good"}
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_thirty_names_do_not_cover_each_other(seed):
+    random = np.random.default_rng(seed)
+    methods = [
+        series(f"method_{i}", (random.lognormal(), 1 - random.exponential(0.05))) for i in range(30)
+    ]
+    axes = drawn(draw_scatter, Scatter("time", "score", methods, False, True, True)).axes[0]
+    boxes = [text.get_window_extent().padded(-1) for text in axes.texts]
+    assert len(boxes) == 30
+    assert [box.count_overlaps(boxes) for box in boxes] == [1] * 30
+
+
+def test_curves_run_in_numeric_order_or_in_the_order_given():
+    numeric = Curves("k", "y", [series("a", (12, 1), (40, 2), (5, 3))])
+    assert drawn(draw_curves, numeric).axes[0].lines[0].get_ydata().tolist() == [3, 1, 2]
+    mixed = Curves("k", "y", [series("a", ("auto", 1), (5, 2))], order=[5, "unused", "auto"])
+    axes = drawn(draw_curves, mixed).axes[0]
+    assert [label.get_text() for label in axes.get_xticklabels()] == ["5", "auto"]
+    assert axes.lines[0].get_ydata().tolist() == [2, 1]
+
+
+def test_a_reference_that_changes_is_not_averaged():
+    curves = Curves("noise", "y", [series("none", (0, 1), (1, 3), reference=True)])
+    assert drawn(draw_curves, curves).axes[0].lines[0].get_ydata().tolist() == [1, 3]
+
+
+def test_only_methods_that_were_not_separated_are_shaded():
+    methods = [(name, BLUE, rank) for rank, name in enumerate("abcd", 1)]
+    axes = drawn(draw_ranks, Ranks(methods, not_separated=["c"], untested=["b"])).axes[0]
+    assert [patch.get_y() + 0.5 for patch in axes.patches] == [2]
+
+
+def test_panels_keep_the_aspect_and_have_a_colour_bar():
+    gallery = Gallery([Panel("a", "", CLOUD[:, :2] * [1e200, 1e199])], CLOUD[:, 2], "time")
+    bar, axes = drawn(draw_gallery, gallery).axes
+    on_paper = np.ptp(axes.transData.transform(axes.collections[0].get_offsets()), axis=0)
+    spread = np.ptp(CLOUD, axis=0)
+    assert on_paper[0] / on_paper[1] == pytest.approx(10 * spread[0] / spread[1])
+    assert bar.get_xlim() == pytest.approx((CLOUD[:, 2].min(), CLOUD[:, 2].max()))
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="pdftotext is not on PATH")
+def test_a_pdf_has_vector_points_whole_names_and_caveats():
+    panels = [Panel("$a$ <b>", "", CLOUD, BLUE), Panel("line", "", CLOUD[:, :1])]
+    gallery = Gallery(panels, np.arange(60) % 2, "class", [LONG, "_other"])
+    pdf = draw(Plot("name", "Title", "", gallery, ["b did not converge."]))["pdf"]
+    text = subprocess.run(["pdftotext", "-", "-"], input=pdf, capture_output=True).stdout.decode()
+    for words in ("Title", "$a$ <b>", LONG, "_other", "b did not converge."):
+        assert words in text
+    assert b"/Subtype /Image" not in pdf
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "content",
+    [
+        Curves("d", "y", [series("a", (2, 0.0))]),
+        Curves("d", "y", [series("a", (2, math.nan, 0, 3.0), (3, 1.0, math.nan), (1000, 90.0))]),
+        Scatter("x", "y", [series("a", (1, 1, 0, None, False))] * 2, True, True),
+        Ranks([("a", BLUE, 1.0)]),
+        Gallery([Panel("a", "", np.zeros((60, 3)))], np.ones(60), "constant"),
+        Gallery([Panel("a", "", CLOUD[:, :2])], np.arange(60), "class", list(map(str, range(60)))),
+        Gallery([Panel("a", "", CLOUD)], CLOUD[:, 0], "x", images=np.zeros((60, 4, 3), np.uint8)),
+    ],
+)
+def test_degenerate_figures_are_drawn_without_a_warning(content):
+    image = Image.open(io.BytesIO(draw(Plot("name", "数据", "", content))["webp"]))
+    assert 500 < image.width <= 1000
+
+
+@pytest.fixture
+def plugin(tmp_path, monkeypatch):
+    """Makes a plot from the body of a plugin's function."""
+    monkeypatch.syspath_prepend(tmp_path)
+
+    def make(body):
+        (tmp_path / "own_figure.py").write_text(f"def draw(figure, data, outputs):\n    {body}\n")
+        outputs = {"a": Output(CLOUD.copy()), "b": Output(CLOUD.copy())}
+        content = PluginFigure("own_figure:draw", Data(CLOUD), outputs, [BLUE, RED])
+        return Plot("own", "Title", "", content)
+
+    yield make
+    sys.modules.pop("own_figure", None)
+
+
+def test_a_plugin_draws_in_the_methods_colours_on_its_own_copy(plugin):
+    plot = plugin("figure.gca().pie([1, 3]); outputs['a'].embedding[:] = 0")
+    pixels = np.array(Image.open(io.BytesIO(draw(plot)["png"])).convert("RGB"))
+    blue, red = ((pixels == colour).all(axis=2).sum() for colour in ([0, 0, 255], [255, 0, 0]))
+    assert red / blue == pytest.approx(3, rel=0.05)
+    assert (plot.content.outputs["a"].embedding == CLOUD).all()
+
+
+@pytest.mark.parametrize(
+    ("body", "reason"),
+    [
+        ("outputs['c']", "KeyError: 'c'"),
+        ("raise SystemExit(3)", "SystemExit: 3"),
+        ("(", "SyntaxError"),
+        (r"figure.gca().text(0, 0, r'$\nosuch$', parse_math=True)", "nosuch"),
+    ],
+)
+def test_a_broken_plugin_gives_its_reason(plugin, body, reason):
+    with pytest.raises(FigureError, match=reason):
+        draw(plugin(body))
+
+
+def test_the_digest_follows_the_plugins_source_the_arrays_and_the_caveats(plugin):
+    first = plugin("pass").digest
+    assert plugin("pass").digest == first
+    assert replace(plugin("pass"), caveats=["Oracle."]).digest != first
+    moved = plugin("pass")
+    moved.content.outputs["b"].embedding[0, 0] += 1
+    assert moved.digest != first
+    assert plugin("return").digest != first
+
+
+def test_digests_need_no_plotting_library():
+    script = """
+import sys
+from manibench.report.explorer import explorer_digest
+from manibench.report.figures.plots import Plot, PluginFigure
+Plot("", "", "", PluginFigure("manibench_quality.figures:rnx_curves", None, {}, [])).digest
+explorer_digest([])
+sys.exit(bool({"matplotlib", "bokeh"} & set(sys.modules)))
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)

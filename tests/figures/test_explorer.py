@@ -1,0 +1,285 @@
+import csv
+import io
+import re
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PIL import Image, ImageColor
+from scipy.spatial.distance import cdist
+
+from manibench.report.explorer import Entry, View, explorer_digest, explorer_page
+from manibench.report.figures.draw_style import CLASS_COLOURS
+from manibench.store import Store
+from manibench.store.records import DataInfo, Measurement, MethodInfo, Record, RunId
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+QUIET = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
+MARKUP = "</script><img src=x onerror=alert(1)><!--"
+# A grid of 6 by 6, whose point i is at (i % 6, i // 6), with no two distances from a point equal.
+GRID = np.column_stack([np.arange(36) % 6, np.arange(36) // 6]) + 0.0
+GRID += np.random.default_rng(0).uniform(-0.01, 0.01, GRID.shape)
+MIXED = GRID[np.random.default_rng(1).permutation(36)]
+IDS = ["=1+1", MARKUP, 'a,"b"', *(f"cell {i}" for i in range(3, 36))]
+ROWS = 100 + 2 * np.arange(36)
+NEAREST = cdist(GRID, GRID).argsort(axis=1)[:, 1:5]
+TRUST = np.linspace(1, 0.3, 36)
+
+
+def make_view(store, name, preview, runs, metrics=None):
+    count = len(next(iter(runs.values()))["embedding"])
+    store.save_preview(name, {"points": np.zeros((count, 2)), **preview})
+    data = DataInfo(name, {}, name, count, 2, preview=name)
+    entries = []
+    for place, (method, arrays) in enumerate(runs.items()):
+        run_id = RunId.of(f"{name}{place}", "0", "fixed")
+        record = Record(run_id, data, MethodInfo(method, {}), 2, 0, metrics=metrics or {})
+        store.save(record, arrays)
+        entries.append(Entry(method, "#0072b2", record, [f"Caveat of {method}."]))
+    return View(name, "d = 2", entries, [store], "trust")
+
+
+@pytest.fixture(scope="module")
+def views(tmp_path_factory):
+    store = Store(tmp_path_factory.mktemp("store"))
+    preview = {
+        "ids": np.array(IDS),
+        "rows": ROWS,
+        "labels": np.arange(36) // 18,
+        "label_names": np.array(["@low", MARKUP]),
+        f"column:{MARKUP}": np.array(["x", "y", "z"])[np.arange(36) % 3],
+        "column:time": 1.7e9 + np.arange(36.0),
+        "sample": np.arange(36),
+        "sample_neighbors": NEAREST,
+    }
+    runs = {
+        "true": {"embedding": GRID, "points:trust": TRUST, "points:model": TRUST},
+        "=mixed": {"embedding": MIXED, "points:trust": TRUST / 2, "patch": np.arange(36) % 2},
+        "none": {},
+    }
+    metrics = {
+        "model": Measurement(1, False, used=["labels", "neighbors"]),
+        "trust": Measurement(0.9, True, used=["embedding"]),
+    }
+    wide = 1e9 + np.random.default_rng(0).normal(size=(20_500, 3))
+    return [
+        make_view(store, "grid", preview, runs, metrics),
+        make_view(store, "old", {}, {"wide": {"embedding": wide}}),
+    ]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if CHROMIUM is None:
+        pytest.skip("Chromium is not on PATH")
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def visit(browser, tmp_path):
+    """Opens a page. Any message, error, dialog or request during a test fails it."""
+    path, events, pages = tmp_path / "explorer.html", [], []
+
+    def visit(html, fragment="", **options):
+        path.write_text(html, encoding="utf-8")
+        page = browser.new_page(**{"viewport": {"width": 1300, "height": 900}} | options)
+        pages.append(page)
+        for event in ("console", "pageerror", "dialog"):
+            page.on(event, lambda happening: events.append(str(happening)))
+        page.on("request", lambda r: r.url.startswith(path.as_uri()) or events.append(r.url))
+        page.goto(path.as_uri() + fragment)
+        settle(page)
+        return page
+
+    yield visit
+    for page in pages:
+        page.close()
+    assert events == []
+
+
+@pytest.fixture
+def page(visit, views):
+    return visit(explorer_page(views))
+
+
+def settle(page):
+    page.evaluate("""async () => {
+      const frame = () => new Promise(requestAnimationFrame);
+      for (let quiet = 0; quiet < 5; await frame())
+        quiet = document.querySelector("main").ariaBusy === "false" ? quiet + 1 : 0;
+    }""")
+
+
+def on_screen(page, panel, point):
+    """Where a place on the grid is, before any zoom."""
+    box = page.locator(".plot").nth(panel).bounding_box()
+    x, y = (np.array(point) - 2.5) / 5 / 1.08
+    return box["x"] + box["width"] * (0.5 + x), box["y"] + box["height"] * (0.5 - y)
+
+
+def painted(page, panel, points):
+    """The colour on the screen at each of these places."""
+    settle(page)
+    image = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
+    return [image.getpixel(tuple(map(int, on_screen(page, panel, point)))) for point in points]
+
+
+def lit(page, panel, points):
+    return [i for i, colour in enumerate(painted(page, panel, points)) if min(colour) < 100]
+
+
+def drag(page, panel, path):
+    page.mouse.move(*on_screen(page, panel, path[0]))
+    page.mouse.down()
+    for point in path[1:]:
+        page.mouse.move(*on_screen(page, panel, point), steps=3)
+    page.mouse.up()
+    settle(page)
+
+
+def download(page):
+    with page.expect_download() as started:
+        page.click("#download")
+    with started.value.path().open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_hover_names_the_point_as_text_and_rings_it_in_every_panel(page):
+    for i, label in ((0, "@low"), (1, "@low"), (35, MARKUP)):
+        page.mouse.move(*on_screen(page, 0, GRID[i]))
+        lines = page.locator("#tooltip > *").all_inner_texts()
+        assert lines == [IDS[i], f"row {ROWS[i]}", f"class: {label}"]
+    ring = page.locator(".ring").nth(1).bounding_box()
+    assert (ring["x"] + 7, ring["y"] + 7) == pytest.approx(on_screen(page, 1, MIXED[35]), abs=2)
+    assert page.locator(".caveat").all_inner_texts() == ["Caveat of true.", "Caveat of =mixed."]
+
+
+def test_a_lasso_lights_the_same_points_in_all_panels(page):
+    drag(page, 0, [(0.5, 0.5), (2.5, 0.5), (2.5, 3.5), (0.5, 3.5), (0.5, 0.6)])
+    inside = [7, 8, 13, 14, 19, 20]
+    assert lit(page, 0, GRID) == lit(page, 1, MIXED) == inside
+    assert [row["id"] for row in download(page)] == [IDS[i] for i in inside]
+    page.select_option("#colour", "output:patch of =mixed")
+    assert lit(page, 1, MIXED) == inside
+    page.click("#clear")
+    assert len(lit(page, 0, GRID)) == 36
+
+
+def test_colour_by_class_column_output_and_score(page):
+    palette = [ImageColor.getrgb(colour) for colour in CLASS_COLOURS]
+    assert painted(page, 1, MIXED) == [palette[i // 18] for i in range(36)]
+    page.select_option("#colour", label=MARKUP)
+    assert painted(page, 1, MIXED) == [palette[i % 3] for i in range(36)]
+    page.select_option("#colour", label="patch of =mixed")
+    assert painted(page, 0, GRID) == [palette[i % 2] for i in range(36)]
+    page.select_option("#colour", label="trust")
+    reds = [[red for red, _, _ in painted(page, *panel)] for panel in ((0, GRID), (1, MIXED))]
+    assert reds[0][0] != reds[1][0], "the panels share one scale"
+    assert page.locator(".ends span").all_inner_texts() == ["0.15 (worse)", "1 (better)"]
+    assert page.locator("#list td button").first.inner_text() == "cell 35"
+    page.select_option("#colour", label="time")
+    settle(page)
+    assert page.locator(".ends span").all_inner_texts() == ["1700000000", "1700000035"]
+    page.go_back()
+    settle(page)
+    assert page.inner_text("#legend h2") == "trust"
+    assert "model" not in page.inner_text("#colour"), "it is not a score of the picture"
+
+
+def test_a_click_shows_where_the_true_neighbours_went(page):
+    page.mouse.click(*on_screen(page, 0, GRID[14]))
+    page.mouse.move(0, 0)
+    assert lit(page, 0, GRID) == sorted([14, *NEAREST[14]])
+    assert set(lit(page, 1, MIXED)) >= {14, *NEAREST[14]}
+    assert page.locator("#list td button").all_inner_texts() == [IDS[i] for i in NEAREST[14]]
+    kept = len(set(cdist(MIXED, MIXED)[14].argsort()[1:5]) & set(NEAREST[14]))
+    expected = [f"Keeps {count} of 4 true neighbours." for count in (4, kept)]
+    assert page.locator(".remarks b").all_inner_texts() == expected
+    page.fill("#find", "=1+1")
+    page.press("#find", "Enter")
+    assert page.locator("#list td button").all_inner_texts() == [IDS[i] for i in NEAREST[0]]
+
+
+def test_hover_follows_zoom_pan_and_reset(page):
+    def name_at(place):
+        settle(page)
+        page.mouse.move(*on_screen(page, 0, place))
+        return page.inner_text("#tooltip b") if page.is_visible("#tooltip") else None
+
+    page.click("text=Pan")
+    drag(page, 0, [(2.5, 2.5), (2.6, 2.5), (3.5, 2.5)])
+    assert name_at((3, 2)) == "cell 14"
+    assert page.is_disabled("#clear"), "a drag is not a click"
+    page.mouse.wheel(0, -200)
+    assert (name_at((3, 2)), name_at((5, 2))) == ("cell 14", None)
+    page.click("#reset")
+    assert name_at((3, 2)) == "cell 15"
+
+
+def test_the_download_has_the_chosen_methods_and_starts_no_formula(page):
+    rows = download(page)
+    assert [row["id"] for row in rows] == ["'=1+1", *IDS[1:]]
+    assert [int(row["row"]) for row in rows] == ROWS.tolist()
+    assert (rows[0]["label"], rows[35]["label"]) == ("'@low", MARKUP)
+    numbers = [[float(row[f"'=mixed {name}"]) for name in ("x1", "x2", "trust")] for row in rows]
+    assert numbers == pytest.approx(np.column_stack([MIXED, TRUST / 2]), abs=1e-6)
+    page.click("#methods button >> text==mixed")
+    settle(page)
+    assert list(download(page)[0]) == ["row", "id", "label", "true x1", "true x2", "true trust"]
+    page.click("#methods button >> text==mixed")
+    assert len(lit(page, 1, MIXED)) == len(lit(page, 0, GRID)) == 36
+
+
+def test_a_large_preview_of_format_1_is_sampled_and_says_so(page, views):
+    page.select_option("#data", "old")
+    settle(page)
+    assert "sample of 20,000 of the 20,500 points" in page.inner_text("#notes")
+    assert page.locator("#y option").all_inner_texts() == ["x1", "x2", "x3"]
+    stored = views[1].stores[0].arrays(views[1].entries[0].record.run_id)["embedding"]
+    rows = download(page)
+    assert len({row["point"] for row in rows}) == 20_000
+    assert all(float(row["wide x3"]) == stored[int(row["point"]), 2] for row in rows)
+    page.locator(".plot").click()
+    assert "were not stored" in page.inner_text("#status")
+
+
+def test_a_dark_phone_fits_the_page_and_a_tap_picks_a_point(visit, views):
+    phone = {"viewport": {"width": 375, "height": 900}, "has_touch": True, "is_mobile": True}
+    page = visit(explorer_page(views), color_scheme="dark", **phone)
+    assert page.evaluate("document.documentElement.scrollWidth") == 375
+    assert max(painted(page, 0, [(2.5, 2.5)])[0]) < 60
+    page.touchscreen.tap(*on_screen(page, 0, GRID[14]))
+    assert "cell 14" in page.inner_text("#status")
+
+
+def test_each_data_set_gets_its_best_runs_within_the_size(visit, tmp_path):
+    random, store = np.random.default_rng(0), Store(tmp_path)
+    runs = {f"m{i}": {"embedding": random.normal(size=(5000, 2))} for i in range(8)}
+    views = [make_view(store, name, {}, runs) for name in "ab"]
+    most = len(explorer_page([]).encode()) + 500_000
+    html = explorer_page(views, most_bytes=most)
+    assert len(html.encode()) <= most
+    page = visit(html, "#data=b")
+    held = page.locator("#methods button").all_inner_texts()
+    assert 1 < len(held) < 8
+    assert held + re.findall(r"m\d", page.inner_text("#notes")) == list(runs)
+
+
+def test_runs_on_other_points_are_named_and_not_shown(visit, views):
+    page = visit(explorer_page([replace(views[0], entries=[*views[0].entries, *views[1].entries])]))
+    assert page.locator("figure").count() == 2
+    assert "other points: wide" in page.inner_text("#notes")
+
+
+def test_the_digest_follows_the_runs_and_their_names(tmp_path):
+    store = Store(tmp_path)
+    view = make_view(store, "a", {}, {"m": {"embedding": GRID}})
+    first, (entry,) = explorer_digest([view]), view.entries
+    assert explorer_digest([view]) == first
+    assert explorer_digest([replace(view, entries=[replace(entry, name="M")])]) != first
+    store.save(entry.record, {"embedding": GRID, "points:trust": TRUST})
+    assert explorer_digest([view]) != first

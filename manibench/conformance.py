@@ -1,77 +1,98 @@
 """The conformance suite: what every plugin must do for its results to mean something."""
 
 import tempfile
+import uuid
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from manibench.data import Data, FloatArray, Output
 from manibench.errors import InputError, unknown
-from manibench.registry import defaults, installed, missing_requirement
-from manibench.run.fitting import Recipe, fit
-from manibench.run.loading import load, prepare
+from manibench.outputs import BUILT_IN
+from manibench.preparation import prepare
+from manibench.registry import ANSWERS, defaults, installed, missing_requirement
+from manibench.run.estimators import Recipe
+from manibench.run.fitting import fit
+from manibench.run.job import check_required, configured, estimator_of
+from manibench.run.loading import Loaded, checked, load
 from manibench.run.measuring import measure
-from manibench.run.plan import check_required, estimator_of
-from manibench.run.stages import GB, Failure, Limits
-from manibench.run.worker import Worker
+from manibench.sandbox.limits import GB, Failure, Limits
+from manibench.sandbox.worker import Worker
 from manibench.specs import Dataset, Method, Metric
 
 Checks = dict[str, Callable[[], object]]
-Call = Callable[..., Any]
+Sandbox = tuple[Worker, Path]
 
 _LIMITS = Limits(seconds=120, memory=4 * GB)
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Finding:
     """The outcome of one check."""
 
     check: str
-    passed: bool
+    level: Literal["ok", "warn", "FAIL"] = "ok"
     reason: str = ""
 
     def __str__(self) -> str:
-        return f"{'ok  ' if self.passed else 'FAIL'}  {self.check}. {self.reason}".rstrip()
+        return f"{self.level:4}  {self.check}. {self.reason}".rstrip()
+
+
+class _Doubt(InputError):
+    """Something that the author should know, but that leaves the scores meaningful."""
 
 
 def check(name: str, **params: Any) -> None:
-    """Assert that an installed method, data set or metric conforms. Call it from a test."""
-    if failed := [str(verdict) for verdict in verdicts(name, params) if not verdict.passed]:
+    """Assert that an installed method, data set or metric conforms. Call it from a test.
+
+    Args:
+        params: Values for its parameters, such as those that have no default.
+
+    Example:
+        >>> import manibench
+        >>> manibench.check("swiss_roll", n_samples=50)
+    """
+    found = list(findings(name, params))
+    if failed := [str(finding) for finding in found if finding.level == "FAIL"]:
         raise AssertionError("\n".join([f"{name} does not conform:", *failed]))
+    for finding in found:
+        if finding.level == "warn":
+            warnings.warn(f"{name}: {finding.reason}", stacklevel=2)
 
 
-def verdicts(name: str, params: dict[str, Any]) -> Iterator[Verdict]:
+def findings(name: str, params: dict[str, Any]) -> Iterator[Finding]:
     """Run each check on whatever bears this name."""
     registry = installed()
     if name not in registry.names:
         raise unknown("plugin", name, registry.names)
-    with _isolation() as call, _isolation() as call_elsewhere:
+    with _sandbox() as here, _sandbox() as elsewhere:
         checks: Checks = {}
         if method := registry.methods.specs.get(name):
-            checks |= _method_checks(method, defaults(method) | params, call, call_elsewhere)
+            checks |= _method_checks(method, defaults(method) | params, here, elsewhere)
         if dataset := registry.datasets.specs.get(name):
-            checks |= _dataset_checks(dataset, defaults(dataset) | params, call)
-        if metric := registry.metrics.specs.get(name):
-            checks |= _metric_checks(metric, call)
+            checks |= _dataset_checks(dataset, defaults(dataset) | params, here, elsewhere)
+        if name in registry.metrics.specs:
+            checks |= _metric_checks(configured(name, {} if checks else params), here)
         for title, run in checks.items():
             try:
                 run()
             except (Failure, InputError) as error:
-                yield Verdict(title, False, getattr(error, "message", str(error)))
+                yield Finding(title, "warn" if isinstance(error, _Doubt) else "FAIL", error.message)
             else:
-                yield Verdict(title, True)
+                yield Finding(title)
 
 
 @contextmanager
-def _isolation() -> Iterator[Call]:
+def _sandbox() -> Iterator[Sandbox]:
     with tempfile.TemporaryDirectory() as folder, closing(Worker(threads=1)) as worker:
-        yield partial(worker.call, Path(folder) / "log")
+        yield worker, Path(folder) / "log"
 
 
 def _require(holds: object, otherwise: str) -> None:
@@ -87,7 +108,9 @@ def _sheet(n: int = 200) -> Data:
     return Data(X, labels=(u > np.median(u)).astype(int), truth=np.c_[u, v])
 
 
-def _method_checks(method: Method, params: dict[str, Any], call: Call, elsewhere: Call) -> Checks:
+def _method_checks(
+    method: Method, params: dict[str, Any], here: Sandbox, elsewhere: Sandbox
+) -> Checks:
     if reason := missing_requirement(method):
         raise InputError(reason)
     check_required("method", method.name, params)
@@ -95,20 +118,30 @@ def _method_checks(method: Method, params: dict[str, Any], call: Call, elsewhere
     sheet, rng = _sheet().X, np.random.default_rng(1)
     exempt = method.role == "control"
 
-    def embed(X: NDArray[Any], dim: int = 2, call: Call = call) -> FloatArray:
+    def embed(X: NDArray[Any], dim: int = 2, sandbox: Sandbox = here) -> FloatArray:
         dim = X.shape[1] if method.role == "reference" else dim
-        recipe = Recipe(estimator, params, dim, seed=0, n_clusters=2, limits=_LIMITS)
-        return np.asarray(call(fit, recipe, X, None).arrays["embedding"])
+        recipe = Recipe(estimator, params, dim, 0, n_clusters=2, arguments=dict(method.arguments))
+        kinds = [kind for kind in installed().outputs.specs.values() if kind.stored][1:]
+        worker, log = sandbox
+        fitted = worker.call(log, fit, recipe, _LIMITS, kinds, keeping={uuid.uuid4().hex: Data(X)})
+        return np.asarray(fitted.arrays["embedding"])
+
+    def follows_dim() -> None:
+        try:
+            embed(sheet, 3)
+        except Failure as failure:
+            raise _Doubt(failure.message) if failure.status == "skipped" else failure from None
 
     def repeats() -> None:
-        first, second = embed(sheet), embed(sheet, call=elsewhere)
+        first, second = embed(sheet), embed(sheet, sandbox=elsewhere)
         same = np.abs(first - second).max() <= 1e-9 * np.ptp(first)
         _require(same, "Two fits with one seed differ. Draw random numbers from random_state.")
 
     def twins() -> None:
         Y = embed(np.r_[sheet, sheet])
         together = np.abs(Y[: len(sheet)] - Y[len(sheet) :]).max() <= 0.01 * np.ptp(Y)
-        _require(together or exempt, "Equal rows land apart.")
+        if not together and not exempt:
+            raise _Doubt("Equal rows land apart.")
 
     def groups() -> None:
         Y = embed(np.r_[sheet[:100], sheet[100:] + 100])
@@ -125,7 +158,7 @@ def _method_checks(method: Method, params: dict[str, Any], call: Call, elsewhere
     wide = sheet[:60] @ rng.normal(size=(5, 80)) + 0.01 * rng.normal(size=(60, 80))
     return {
         "Gives a finite n × 2 embedding, and leaves its input unchanged": partial(embed, sheet),
-        "Follows n_components": partial(embed, sheet, 3),
+        "Follows n_components": follows_dim,
         "Repeats under its seed, in another process": repeats,
         "Every row twice": twins,
         "Two distant groups": groups,
@@ -138,38 +171,51 @@ def _method_checks(method: Method, params: dict[str, Any], call: Call, elsewhere
     }
 
 
-def _dataset_checks(dataset: Dataset, params: dict[str, Any], elsewhere: Call) -> Checks:
+def _dataset_checks(
+    dataset: Dataset, params: dict[str, Any], here: Sandbox, elsewhere: Sandbox
+) -> Checks:
     check_required("dataset", dataset.name, params)
 
+    def loaded(sandbox: Sandbox = here) -> Loaded:
+        worker, log = sandbox
+        return load(dataset, params, 0, worker, _LIMITS, log)
+
     def repeats() -> None:
-        same = load(dataset, params, 0).checksum == elsewhere(load, dataset, params, 0).checksum
+        same = loaded().checksum == loaded(elsewhere).checksum
         _require(same, "Two loads with one seed differ. Accept `seed`, and draw from it.")
 
     def fits_its_dims() -> None:
-        width = load(dataset, params, 0).data.X.shape[1]
+        width = loaded().data.X.shape[1]
         valid = dataset.dims and all(1 <= dim <= width for dim in dataset.dims)
         _require(valid, f"dims must be from 1 to {width}, but is {dataset.dims}.")
 
     return {
-        "Loads finite data, with a label and truth for each row": partial(load, dataset, params, 0),
+        "Loads finite data, with a label and truth for each row": loaded,
         "Repeats under its seed, in another process": repeats,
         "Has as many columns as its default dims": fits_its_dims,
     }
 
 
-def _metric_checks(metric: Metric, call: Call) -> Checks:
-    sheet = _sheet()
+def _metric_checks(metric: Metric, sandbox: Sandbox) -> Checks:
+    sheet, (worker, log) = _sheet(), sandbox
+    if foreign := set(metric.needs) - ANSWERS - {kind.name for kind in BUILT_IN}:
+
+        def unchecked() -> None:
+            raise _Doubt(f"It needs {', '.join(sorted(foreign))}, which this suite cannot make up.")
+
+        return {"Not checked": unchecked}
 
     def score(data: Data, shuffled: bool = False) -> float | None:
-        loaded = prepare(data)
+        loaded = checked(prepare(data, seed=0))
         order = _order(len(data.X), shuffled)
         output = Output(
             embedding=data.X[order, :2],
             clusters=np.asarray(loaded.data.labels)[order],
             refit=partial(_project, shuffled),
+            new_estimator=partial(_Projection, shuffled),
         )
-        outcome = call(measure, [metric], loaded.checksum, loaded.data, output, _LIMITS)
-        if isinstance(result := outcome[metric.name], Failure):
+        [result] = worker.call(log, measure, [metric], output, _LIMITS, keeping=loaded.kept)
+        if isinstance(result, Failure):
             raise result
         return None if result is None else float(result.value)
 
@@ -198,3 +244,13 @@ def _order(n: int, shuffled: bool) -> NDArray[np.intp]:
 
 def _project(shuffled: bool, train: FloatArray, test: FloatArray) -> tuple[FloatArray, FloatArray]:
     return train[:, :2], test[_order(len(test), shuffled), :2]
+
+
+@dataclass
+class _Projection:
+    shuffled: bool
+    seed: int
+
+    def fit_transform(self, X: FloatArray) -> FloatArray:
+        order = np.random.default_rng([1, self.seed]).permutation(len(X))
+        return X[order if self.shuffled else slice(None), :2]

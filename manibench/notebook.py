@@ -1,119 +1,177 @@
-"""`manibench.compare`: the same comparison, for arrays in a notebook."""
+"""`manibench.compare`: the same comparison, for data in a notebook."""
 
+import copy
+import inspect
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
-from manibench.data import Data
-from manibench.errors import InputError
+from manibench.errors import InputError, unknown
+from manibench.files.objects import from_object
+from manibench.preparation import prepare
 from manibench.registry import defaults, installed
 from manibench.report.build import build_report
-from manibench.report.results import results_frame
+from manibench.report.folder import check_folder
+from manibench.report.frame import results_frame
 from manibench.run import fingerprint
-from manibench.run.job import execute
-from manibench.run.loading import prepare
-from manibench.run.plan import Job, make_job, plan
-from manibench.run.worker import Worker
+from manibench.run.execution import execute, limits_of, with_embedding
+from manibench.run.importing import embedding_name
+from manibench.run.job import Job, imported_job, make_job
+from manibench.run.loading import checked
+from manibench.sandbox.worker import Worker
 from manibench.settings import Settings, default_options, read_settings
 from manibench.specs import REQUIRED, Dataset, Method
 from manibench.store import Store
 
+Methods = Sequence[str | type] | Mapping[str, Any]
+
 
 def compare(
-    X: ArrayLike,
-    labels: ArrayLike | None = None,
-    methods: Sequence[str | type] | None = None,
-    dim: int | Sequence[int] = 2,
+    X: Any,
+    labels: Any = None,
+    methods: Methods | None = None,
+    dim: int | Sequence[int] | None = None,
     *,
-    truth: ArrayLike | None = None,
+    truth: Any = None,
     name: str = "array",
     out: str | Path | None = None,
+    dataset: Mapping[str, Any] | None = None,
     **options: Any,
 ) -> pd.DataFrame:
-    """Compare methods on an array, each in a worker process, and return the table of results.
+    """Compare methods on your data, each in a worker process, and return the table of results.
 
     Args:
-        X: Shape (n, D).
-        labels: Shape (n,). Only metrics see them.
-        methods: Names of installed methods, or estimator classes. By default, every installed
-            method that needs no further setting.
-        dim: One dimension or several.
-        truth: Shape (n, t). True coordinates, which only metrics see.
+        X: Shape (n, D): an array, a sparse matrix, a DataFrame or an AnnData.
+        labels: Shape (n,), or the name of a column of the DataFrame or of the AnnData's `obs`.
+            Only metrics see them.
+        methods: A list of installed methods' names and of estimator classes. Or a dict from names
+            of your choice to any of those, to configured estimators and pipelines, or to ready
+            embeddings of shape (n, d). By default, every method that needs no further setting.
+        dim: One dimension or several. By default 2, or a configured estimator's `n_components`.
+        truth: Shape (n, t), or names of columns. True coordinates, which only metrics see.
         name: What the results call this data.
         out: A result store to resume from, add to and report on. By default nothing is kept.
+        dataset: Steps of preparation, such as `{"subsample": 2000, "standardize": True}`.
         options: Any other option of the command line, such as `metrics`, `seed`, `tune`,
-            `timeout` or `grid={"lle": {"n_neighbors": [5, 8]}}`.
+            `embeddings=["X_umap"]` or `grid={"lle": {"n_neighbors": [5, 8]}}`.
 
     Returns:
         The rows that `results.csv` would hold for these runs.
 
     Example:
-        >>> table = manibench.compare(X, y, methods=["atlas", "lle"], dim=[2, 10])
+        >>> import manibench
+        >>> from sklearn.datasets import load_iris
+        >>> from sklearn.decomposition import FastICA
+        >>> frame = load_iris(as_frame=True).frame
+        >>> methods = {"ICA": FastICA(2), "petals": frame.iloc[:, 2:4].to_numpy()}
+        >>> table = manibench.compare(frame, "target", methods, metrics="nn_error")
+        >>> table[table.metric == "nn_error"].set_index("method").value.idxmin()
+        'petals'
     """
-    asked = _plain({**options, "dim": dim})
-    settings = read_settings(default_options() | asked)
-    arrays: Any = X, labels, truth
-    loaded = prepare(Data(*arrays))
+    settings = read_settings(default_options() | _plain({**options, "dim": dim}))
+    steps = _plain(dataset or {})
+    loaded = checked(prepare(from_object(X, labels, truth), settings.seed, **steps))
     fingerprint.forget()
-    dataset = Dataset(name, loader="")
     # The checksum keeps different arrays of one name from superseding each other.
-    jobs = _jobs(methods, settings, dataset, {"checksum": loaded.checksum[:8]})
-    plans = [plan(job, loaded.data) for job in jobs]
+    jobs = list(_jobs(methods, settings, Dataset(name, ""), {"checksum": loaded.checksum[:8]}))
     with ExitStack() as stack:
         store = Store(Path(out or stack.enter_context(tempfile.TemporaryDirectory())).expanduser())
-        worker = stack.enter_context(closing(Worker(settings.threads)))
-        records = [
-            result.record
-            for job, groups in zip(jobs, plans, strict=True)
-            for result in execute(job, loaded, groups, store, worker)
-        ]
+        check_folder(store.root)
+        context = loaded, store, stack.enter_context(closing(Worker(settings.threads)))
+        limits = limits_of(settings)
+        # An embedding that does not match is an error, which must not wait for the fits.
+        jobs = [with_embedding(job, *context, limits) if job.imported else job for job in jobs]
+        records = [run.record for job in jobs for run, _ in execute(job, *context, limits)]
         if out:
-            build_report([store], store.root)
+            build_report([store], store.root, figures=list(installed().figures.specs.values()))
     return results_frame(records)
 
 
+@dataclass(frozen=True)
+class _Configured:
+    """Builds copies of a user's estimator or pipeline."""
+
+    estimator: Any
+
+    @property
+    def last_step(self) -> Any:
+        return self.estimator.steps[-1][1] if hasattr(self.estimator, "steps") else self.estimator
+
+    def __call__(self, n_components: int, random_state: int, **params: Any) -> Any:
+        built = _Configured(copy.deepcopy(self.estimator))
+        if hasattr(built.last_step, "n_components"):
+            built.last_step.n_components = n_components
+        for _, step in getattr(built.estimator, "steps", [("", built.estimator)]):
+            if getattr(step, "random_state", 0) is None:
+                step.random_state = random_state
+        return built.estimator.set_params(**params) if params else built.estimator
+
+
 def _jobs(
-    methods: Sequence[str | type] | None,
-    settings: Settings,
-    dataset: Dataset,
-    dataset_params: dict[str, Any],
-) -> list[Job]:
-    known = installed().methods
-    if methods is None:
-        methods = [n for n, spec in known.specs.items() if REQUIRED not in defaults(spec).values()]
-    methods = [methods] if isinstance(methods, str | type) else list(methods)
-    if not methods:
+    methods: Methods | None, settings: Settings, dataset: Dataset, params: dict[str, Any]
+) -> Iterator[Job]:
+    known, named = installed().methods, _named(methods)
+    if not named and not settings.embeddings:
         raise InputError("methods=[] selects nothing.")
-    classes: dict[str, type] = {}
-    for method in methods:
-        if not isinstance(method, str | type):
-            raise InputError(f"A method is a name or a class, not {method!r}.")
-        if isinstance(method, type):
-            if method.__name__ in known.specs or method.__name__ in classes:
-                raise InputError(f"Two methods are called {method.__name__}. Rename the class.")
-            classes[method.__name__] = method
-    # An open declaration lets `grid` set any parameter of a class.
-    specs = known.specs | {name: Method(name, REQUIRED) for name in classes}
-    registry = replace(installed(), methods=replace(known, specs=specs))
-    jobs = []
-    for method in methods:
-        spec = registry.methods[method if isinstance(method, str) else method.__name__]
-        params = {"estimator": classes[spec.name]} if spec.name in classes else defaults(spec)
-        jobs.append(make_job(registry, settings, spec, params, dataset, dataset_params))
-    return jobs
+    for name in settings.grid.keys() - {*named, *known.specs}:
+        raise unknown("method", name, [*named, *known.specs])
+    for name, given in named.items():
+        if isinstance(given, str):
+            job = make_job(
+                settings, replace(known[given], name=name), defaults(known[given]), dataset, params
+            )
+            yield replace(job, origin=known.origins[given])
+        elif inspect.isclass(given):
+            # An open declaration lets `grid` set any parameter.
+            own = {} if name == given.__name__ else {"estimator": given.__name__}
+            yield make_job(settings, Method(name, REQUIRED), own, dataset, params, given)
+        elif hasattr(given, "fit_transform"):
+            source = _Configured(given)
+            own_dim = getattr(source.last_step, "n_components", None)
+            dims = settings.dim or ([own_dim] if isinstance(own_dim, int) else None)
+            described = {"estimator": " ".join(repr(given).split())}
+            method = Method(name, REQUIRED)
+            yield make_job(replace(settings, dim=dims), method, described, dataset, params, source)
+        elif np.ndim(given) == 2:
+            yield imported_job(settings, name, given, dataset, params)
+        else:
+            raise InputError(
+                f"{name} must be a method's name, an estimator with fit_transform, or an embedding "
+                f"of shape (n, d), not {type(given).__name__}."
+            )
+    for source in settings.embeddings or ():
+        yield imported_job(settings, embedding_name(source), source, dataset, params)
+
+
+def _named(methods: Methods | None) -> dict[str, Any]:
+    known = installed().methods.specs
+    if methods is None:
+        return {n: n for n, spec in known.items() if REQUIRED not in defaults(spec).values()}
+    if isinstance(methods, Mapping):
+        return {str(name): given for name, given in methods.items()}
+    named: dict[str, Any] = {}
+    for given in [methods] if isinstance(methods, str | type) else methods:
+        if not isinstance(given, str | type):
+            raise InputError(
+                f"Name a {type(given).__name__}, as in methods={{'mine': ...}}."
+            )
+        name = given if isinstance(given, str) else given.__name__
+        if isinstance(given, type) and (name in known or name in named):
+            raise InputError(f"Two methods are called {name}. Name them in a dict.")
+        named[name] = given
+    return named
 
 
 def _plain(value: Any) -> Any:
-    """Tuples, ranges and NumPy values as the lists and numbers that a config would hold."""
+    """Tuples, ranges, paths and NumPy values as what a config would hold."""
     if isinstance(value, Mapping):
         return {key: _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple | range | np.ndarray):
         return [_plain(item) for item in value]
-    return value.item() if isinstance(value, np.generic) else value
+    return str(value) if isinstance(value, Path) else getattr(value, "item", lambda: value)()

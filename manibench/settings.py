@@ -1,97 +1,115 @@
-"""The options of a comparison, beside its method and data set. `conf/config.yaml` explains each."""
+"""The options of a comparison, beside its method and data set. `config.yaml` explains each."""
 
-import math
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, fields
 from importlib.resources import files
-from typing import Any, Literal, get_args
+from typing import Any, cast
 
-from omegaconf import OmegaConf
+from omegaconf import AnyNode, BooleanNode, DictConfig, FloatNode, IntegerNode, OmegaConf
+from omegaconf.errors import OmegaConfBaseException
 
 from manibench.errors import InputError, unknown
 
-Rule = Literal["validation", "oracle"]
+CONFIG_MODULE = "manibench_conf"
+
+_RULES = ("validation", "oracle")
+_LISTS = ("dim", "metrics", "select", "embeddings")
+_NODES: dict[type, Any] = {bool: BooleanNode, int: IntegerNode, float: FloatNode}
 
 
-@dataclass(frozen=True)
+@dataclass
 class Settings:
-    """Checked options."""
+    """The options. OmegaConf checks their types, and `read_settings` their ranges."""
 
     dim: list[int] | None
     seed: int
     metrics: list[str]
+    metric: dict[str, Any]
+    embeddings: list[str] | None
     out: str
     timeout: float
     memory_gb: float | None
     threads: int
     tune: bool
     tune_dim: bool
-    grid: dict[str, dict[str, Any]]
-    select: list[Rule]
+    grid: dict[str, Any]
+    select: list[str]
     select_by: str
     published: bool
     thumbnails: bool
 
 
+OPTIONS = [field.name for field in fields(Settings)]
+
+
 def default_options() -> dict[str, Any]:
-    """The defaults in `conf/config.yaml`."""
-    config = OmegaConf.create(files("manibench_conf").joinpath("config.yaml").read_text("utf-8"))
+    """The defaults in `config.yaml`."""
+    config = OmegaConf.create(files(CONFIG_MODULE).joinpath("config.yaml").read_text("utf-8"))
     plain: Any = OmegaConf.to_container(config)
-    return {name: plain[name] for name in Settings.__annotations__}
+    return {name: plain[name] for name in OPTIONS}
 
 
-def read_settings(options: dict[str, Any]) -> Settings:
-    """Check the options, which hold a value for each field of `Settings`."""
-    for name in options.keys() - Settings.__annotations__.keys():
-        raise unknown("option", name, [*Settings.__annotations__, "method", "dataset"])
-    for name in Settings.__annotations__.keys() - options.keys():
-        raise InputError(f"The option {name} cannot be removed.")
-    select = _listed("select", options["select"])
-    for rule in select:
-        if rule not in get_args(Rule):
-            raise unknown("selection rule", str(rule), get_args(Rule))
-    dim, memory, grid = options["dim"], options["memory_gb"], options["grid"]
-    if not isinstance(grid, dict) or not all(isinstance(g, dict) for g in grid.values()):
-        raise InputError("Write a grid as grid.<method>.<parameter>=[a,b].")
-    if options["out"] in (None, ""):
-        raise InputError("out must name a folder.")
-    return Settings(
-        dim=None if dim is None else [_whole("dim", d, 1) for d in _listed("dim", dim)],
-        seed=_whole("seed", options["seed"], 0),
-        metrics=[str(name) for name in _listed("metrics", options["metrics"])],
-        out=str(options["out"]),
-        timeout=_positive("timeout", options["timeout"]),
-        memory_gb=None if memory is None else _positive("memory_gb", memory),
-        threads=_whole("threads", options["threads"], 1),
-        tune=_flag("tune", options["tune"]),
-        tune_dim=_flag("tune_dim", options["tune_dim"]),
-        grid=grid,
-        select=select,
-        select_by=str(options["select_by"]),
-        published=_flag("published", options["published"]),
-        thumbnails=_flag("thumbnails", options["thumbnails"]),
+def read_settings(options: Mapping[str, Any]) -> Settings:
+    """Check the options, which hold a plain value for each field of `Settings`."""
+    for name in options.keys() - set(OPTIONS):
+        raise unknown("option", name, [*OPTIONS, "method", "dataset"])
+    for name, shape in (("grid", "<method>.<parameter>=[a,b]"), ("metric", "<name>.<parameter>=a")):
+        nested = options[name]
+        if not isinstance(nested, dict) or not all(isinstance(v, dict) for v in nested.values()):
+            hint = " To choose metrics, write metrics=[a,b]." * (name == "metric")
+            raise InputError(f"Write {name}.{shape}.{hint}")
+    config = OmegaConf.structured(Settings)
+    with naming_the_option():
+        for name, value in options.items():
+            config[name] = _listed(name, value) if name in _LISTS else value
+    # Text is resolved by now, and any `${` in it is just text.
+    settings = Settings(**cast(dict[str, Any], OmegaConf.to_container(config)))
+    _check_ranges(settings)
+    return settings
+
+
+def typed(defaults: Mapping[str, Any]) -> DictConfig:
+    """A config with these parameters, in which a default's type limits what may replace it."""
+    return DictConfig(
+        {
+            name: v if isinstance(v, list | dict) else _NODES.get(type(v), AnyNode)(v)
+            for name, v in defaults.items()
+        }
     )
 
 
-def _listed(name: str, value: Any) -> list[Any]:
+@contextmanager
+def naming_the_option(prefix: str = "") -> Iterator[None]:
+    """Turn OmegaConf's errors into one line that begins with the option."""
+    try:
+        yield
+    except OmegaConfBaseException as error:
+        option = str(error.full_key).partition("[")[0]
+        raise InputError(f"{prefix}{option}: {str(error).splitlines()[0]}") from None
+
+
+def _listed(name: str, value: Any) -> list[Any] | None:
+    if value is None or (name == "embeddings" and value == []):
+        return None
     values = value if isinstance(value, list) else [value]
     if not values:
         raise InputError(f"{name}=[] selects nothing.")
     return [item for i, item in enumerate(values) if item not in values[:i]]
 
 
-def _whole(name: str, value: Any, least: int) -> int:
-    if type(value) is not int or not least <= value < 2**32:
-        raise InputError(f"{name} must be a whole number from {least} to 2^32 - 1, not {value!r}.")
-    return value
-
-
-def _positive(name: str, value: Any) -> float:
-    if type(value) not in (int, float) or math.isnan(value) or value <= 0:
-        raise InputError(f"{name} must be a positive number, not {value!r}.")
-    return float(value)
-
-
-def _flag(name: str, value: Any) -> bool:
-    if not isinstance(value, bool):
-        raise InputError(f"{name} must be true or false, not {value!r}.")
-    return value
+def _check_ranges(settings: Settings) -> None:
+    wholes = [("seed", settings.seed, 0), ("threads", settings.threads, 1)]
+    for name, value, least in wholes + [("dim", dim, 1) for dim in settings.dim or ()]:
+        if type(value) is not int or not least <= value < 2**32:
+            raise InputError(
+                f"{name} must be a whole number from {least} to 2^32 - 1, not {value}."
+            )
+    for name, amount in (("timeout", settings.timeout), ("memory_gb", settings.memory_gb)):
+        if amount is not None and not amount > 0:
+            raise InputError(f"{name} must be a positive number, not {amount:g}.")
+    for rule in settings.select:
+        if rule not in _RULES:
+            raise unknown("selection rule", str(rule), _RULES)
+    if not settings.out:
+        raise InputError("out must name a folder.")

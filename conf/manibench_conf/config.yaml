@@ -9,9 +9,11 @@ defaults:
 dim: null                   # a number or a list; null takes the data set's default
 seed: 0                     # drives sampling, the splits and each method's random_state
 metrics: default            # default, all, or a list of names
+metric: {}                  # metric.<name>.<parameter>: a metric's own setting
+embeddings: null            # a list of embeddings made elsewhere: files, or keys of an h5ad's obsm
 out: reports/local          # the result store and its report
 
-timeout: 900                # seconds for each fit
+timeout: 900                # seconds for each fit, and for loading
 memory_gb: null             # for each fit; null shares half of the machine's memory between jobs
 threads: 1                  # for each fit
 
@@ -31,26 +33,3 @@ hydra:
   sweep:
     dir: ${out}/logs/${now:%Y-%m-%d_%H-%M-%S_%f}
     subdir: ${hydra.job.num}
-  help:
-    app_name: manibench
-    template: |-
-      Benchmarks for manifold learning.
-
-      Usage:
-        manibench -m method=atlas,lle dataset=digits    compare methods, and write a report
-        manibench list                                  show the methods, data sets and metrics
-        manibench report [DIR ...] [--out DIR]          rebuild a report, or merge stores
-        manibench new-plugin NAME [--kind KIND]         start a plugin package
-        manibench check NAME                            run the conformance suite on a plugin
-
-      Examples:
-        manibench -m method=atlas,lle dataset=semeion 'dim=[10,20]' seed=0,1,2 out=reports/mine
-        manibench -m method=atlas,lle dataset=digits tune=true
-        manibench -m method=atlas,isomap dataset=file dataset.path=cells.csv dataset.label=type
-        manibench -m +experiment=semeion_table hydra/launcher=joblib
-
-      Choices:
-      $APP_CONFIG_GROUPS
-      Options, each set as name=value (see docs/running.md):
-      $CONFIG
-      --hydra-help lists Hydra's own flags.

@@ -3,7 +3,12 @@
 import sys
 
 
-def say(message: str) -> None:
-    """Print one line, with no control characters that could drive the terminal."""
+def one_line(message: str) -> str:
+    """The message with no line break, and no control character that could drive the terminal."""
     line = " ".join(part.strip() for part in message.splitlines())
-    print("".join(c if c.isprintable() else " " for c in line), file=sys.stderr, flush=True)
+    return "".join(c if c.isprintable() else " " for c in line)
+
+
+def say(message: str, indent: str = "") -> None:
+    """Print one line."""
+    print(indent + one_line(message), file=sys.stderr, flush=True)

@@ -26,19 +26,21 @@ class Journal:
     Attributes:
         fitted: For each finished run's id, whether it was run rather than taken from the store.
         progress: How many jobs are done, counting part of a job by its share of finished runs.
+        lines: A line for each fit that has ended.
     """
 
     folder: Path
     fitted: dict[str, bool] = field(default_factory=dict)
     errors: dict[str, None] = field(default_factory=dict)
     notes: dict[str, None] = field(default_factory=dict)
+    lines: list[str] = field(default_factory=list)
     doing: str = ""
     progress: float = 0.0
     _read: dict[Path, int] = field(default_factory=dict)
 
     def catch_up(self) -> None:
         """Read what the jobs have added."""
-        for path in sorted(self.folder.iterdir(), key=lambda path: path.stat().st_mtime):
+        for path in sorted(self.folder.glob("*.jsonl"), key=lambda path: path.stat().st_mtime):
             start = self._read.get(path, 0)
             with path.open("rb") as file:
                 file.seek(start)
@@ -49,5 +51,6 @@ class Journal:
                 self.progress += event.get("progress", 0)
                 self.errors |= dict.fromkeys(event.get("errors", ()))
                 self.notes |= dict.fromkeys(event.get("notes", ()))
+                self.lines += filter(None, [event.get("line")])
                 if run_id := event.get("run_id"):
                     self.fitted[run_id] = event["fitted"] or self.fitted.get(run_id, False)

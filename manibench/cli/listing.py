@@ -1,5 +1,6 @@
 """`manibench list`."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from rich.console import Console
@@ -31,18 +32,25 @@ def _lines(spec: Method | Dataset | Metric, origin: Origin) -> list[str]:
     match spec:
         case Method():
             grid = " ".join(f"{name}={literal(list(v))}" for name, v in spec.grid.items())
-            details = [_settings(spec), grid and f"grid: {grid}", missing_requirement(spec)]
+            details = [
+                _settings(defaults(spec)),
+                grid and f"grid: {grid}",
+                missing_requirement(spec),
+            ]
         case Dataset():
-            details = [f"dim={literal(list(spec.dims))} {_settings(spec)}"]
+            details = [
+                f"dim={literal(list(spec.dims))} {_settings({**defaults(spec), **spec.preparation})}"
+            ]
         case Metric():
             better = "higher" if spec.higher_is_better else "lower"
             default = "; measured by default" if spec.default else ""
             details = [f"{better} is better; needs {', '.join(spec.needs) or 'nothing'}{default}"]
+            details.append(_settings(spec.params))
     return [title.strip(), *(f"  {detail}" for detail in details if detail)]
 
 
-def _settings(spec: Method | Dataset) -> str:
+def _settings(params: Mapping[str, Any]) -> str:
     return " ".join(
         f"{name}={'(required)' if value == REQUIRED else literal(value)}"
-        for name, value in defaults(spec).items()
+        for name, value in params.items()
     )

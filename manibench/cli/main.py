@@ -19,7 +19,9 @@ def main() -> None:
     try:
         status = _dispatch(sys.argv[1:] or ["--help"])
     except InputError as error:
-        say(f"Error: {error}")
+        say(f"Error: {error.message}")
+        for choice in error.choices:
+            say(choice, indent="  ")
         status = 2
     except BrokenPipeError:
         status = 1
@@ -46,9 +48,9 @@ def _dispatch(arguments: list[str]) -> int:
         return command(parser, arguments[1:])
     if "=" not in word and not word.startswith(("-", "~")):
         raise unknown("command", word, [*_COMMANDS, "--help"])
-    from manibench.cli.sweep import sweep
+    from manibench.cli.comparing import compare
 
-    return sweep(arguments)
+    return compare(arguments)
 
 
 def _list(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
@@ -61,16 +63,61 @@ def _list(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
 
 
 def _report(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
-    """Build one report from the runs in one or more result stores."""
-    from manibench.cli.reporting import report_on
-    from manibench.settings import default_options
-
-    default = Path(default_options()["out"])
-    parser.add_argument("stores", nargs="*", type=Path, default=[default], metavar="DIR")
-    parser.add_argument("--out", type=Path, help="where to write it (default: the first DIR)")
+    """Rebuild the report of a result store. Further stores are copied into the first."""
+    parser.add_argument("stores", nargs="*", type=Path, default=[_default_store()], metavar="DIR")
+    parser.add_argument("--out", type=Path, help="write the report here, and copy no runs")
+    parser.add_argument("--methods", metavar="A,B", help="show only these methods")
+    parser.add_argument(
+        "--name", action="append", default=[], metavar="METHOD=TEXT", help="a name to display"
+    )
+    parser.add_argument("--standalone", action="store_true", help="only the page and results.csv")
     options = parser.parse_intermixed_args(arguments)
-    report_on(options.stores, options.out or options.stores[0])
+    for name in options.name:
+        if not all(name.partition("=")):
+            raise InputError(f"Write --name METHOD=TEXT, not {name!r}.")
+    from manibench.cli.results import open_store, report_on
+
+    report_on(
+        [open_store(folder) for folder in options.stores],
+        options.out or options.stores[0],
+        options.methods and [name.strip() for name in options.methods.split(",")],
+        dict(name.split("=", 1) for name in options.name),
+        options.standalone,
+    )
     return 0
+
+
+def _export(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
+    """Write one run's coordinates, with each point's row, ID, label and scores."""
+    parser.add_argument("store", nargs="?", type=Path, default=_default_store(), metavar="DIR")
+    parser.add_argument("--method")
+    parser.add_argument("--dataset", help="its name, or its file's")
+    parser.add_argument("--dim", type=int)
+    parser.add_argument("--seed", type=int)
+    parser.add_argument("--run", help="a run's id, where the other options fit several")
+    parser.add_argument("--to", required=True, type=Path, help=".csv, .parquet, .npz or .h5ad")
+    parser.add_argument("--data", type=Path, help="the run's h5ad file, if it has moved")
+    parser.add_argument("--force", action="store_true", help="replace a file of that name")
+    asked = parser.parse_args(arguments)
+    from manibench.cli.results import export, open_store
+    from manibench.export import find_run
+
+    store = open_store(asked.store)
+    record = find_run(
+        store.records(), asked.method, asked.dataset, asked.dim, asked.seed, asked.run
+    )
+    export(store, record, asked.to.expanduser(), asked.data, asked.force)
+    return 0
+
+
+def _fetch(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
+    """Download the data sets that a command needs, for machines that have no network."""
+    from manibench.cli.comparing import add_sweep_arguments
+    from manibench.cli.fetching import fetch
+
+    add_sweep_arguments(parser)
+    options = parser.parse_intermixed_args(arguments)
+    return fetch(options.overrides, options.config_dir)
 
 
 def _new_plugin(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
@@ -87,23 +134,31 @@ def _new_plugin(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
 
 def _check(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     """Run the conformance suite on a method, data set or metric."""
-    from manibench.cli.overrides import read_parameters
-    from manibench.conformance import verdicts
+    from manibench.cli.arguments import read_parameters
+    from manibench.conformance import findings
 
     parser.add_argument("name")
     parser.add_argument("params", nargs="*", metavar="PARAMETER=VALUE")
     options = parser.parse_args(arguments)
     failures = 0
-    for verdict in verdicts(options.name, read_parameters(options.params)):
-        print(verdict, flush=True)
-        failures += not verdict.passed
+    for finding in findings(options.name, read_parameters(options.params)):
+        print(finding, flush=True)
+        failures += finding.level == "FAIL"
     print(f"{options.name} fails {failures} checks." if failures else f"{options.name} conforms.")
     return int(failures > 0)
 
 
+def _default_store() -> Path:
+    from manibench.settings import default_options
+
+    return Path(default_options()["out"])
+
+
 _COMMANDS: dict[str, Callable[[argparse.ArgumentParser, list[str]], int]] = {
     "list": _list,
+    "export": _export,
     "report": _report,
+    "fetch": _fetch,
     "new-plugin": _new_plugin,
     "check": _check,
 }

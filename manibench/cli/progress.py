@@ -1,9 +1,10 @@
 """The progress display, which is the same under every launcher."""
 
 import contextlib
-from collections.abc import Iterable
+import threading
+from collections.abc import Iterator
 
-from rich.console import Console, RenderableType
+from rich.console import Console
 from rich.progress import (
     BarColumn,
     Progress,
@@ -13,33 +14,41 @@ from rich.progress import (
     TimeElapsedColumn,
 )
 
+from manibench.cli.console import one_line, say
 from manibench.cli.journal import Journal
 
+_REFRESH_SECONDS = 0.25
 
-class SweepProgress(Progress):
-    """Follows a journal while it is open. It shows nothing unless on a terminal."""
 
-    def __init__(self, journal: Journal, n_jobs: int) -> None:
-        self._journal = journal
-        console = Console(stderr=True)
-        super().__init__(
-            SpinnerColumn(),
-            BarColumn(bar_width=24),
-            TaskProgressColumn(),
-            TimeElapsedColumn(),
-            TextColumn("{task.description}", markup=False),
-            console=console,
-            transient=True,
-            refresh_per_second=4,
-            disable=not console.is_terminal,
-        )
-        self.add_task("", total=n_jobs)
+@contextlib.contextmanager
+def following(journal: Journal, n_jobs: int) -> Iterator[None]:
+    """Show notes as they come, with a bar on a terminal, or else a line for each fit."""
+    console, done = Console(stderr=True), threading.Event()
+    columns = BarColumn(bar_width=24), TaskProgressColumn(), TimeElapsedColumn()
+    text = TextColumn("{task.description}", markup=False)
+    bar = Progress(SpinnerColumn(), *columns, text, console=console, transient=True)
+    task, said = bar.add_task("", total=n_jobs), 0
 
-    def get_renderables(self) -> Iterable[RenderableType]:
-        with contextlib.suppress(OSError):
-            self._journal.catch_up()
-        journal = self._journal
-        for task in self.task_ids:
-            text = f"{len(journal.fitted)} runs done. {journal.doing}"
-            self.update(task, completed=journal.progress, description=text)
-        return super().get_renderables()
+    def refresh() -> None:
+        nonlocal said
+        journal.catch_up()
+        for message in [*journal.notes][said:] + ([] if console.is_terminal else journal.lines):
+            say(message)
+        said, journal.lines = len(journal.notes), []
+        doing = one_line(f"{len(journal.fitted)} runs done. {journal.doing}")
+        bar.update(task, completed=journal.progress, description=doing)
+
+    def follow() -> None:
+        while not done.wait(_REFRESH_SECONDS):
+            with contextlib.suppress(OSError):
+                refresh()
+
+    thread = threading.Thread(target=follow, daemon=True)
+    with bar if console.is_terminal else contextlib.nullcontext():
+        thread.start()
+        try:
+            yield
+        finally:
+            done.set()
+            thread.join()
+        refresh()

@@ -12,7 +12,7 @@ from manibench.run.provenance import literal
 
 _EXAMPLES = {
     "method": "manibench -m method={},pca dataset=digits",
-    "dataset": "manibench -m method=atlas,pca dataset={}",
+    "dataset": "manibench -m method=lle,pca dataset={}",
     "metric": "manibench -m method=lle,pca dataset=digits metrics={}",
 }
 

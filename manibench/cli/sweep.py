@@ -1,106 +1,157 @@
-"""The main command: hands a checked sweep to Hydra, then prints its table and builds the report."""
+"""Turns a command's arguments into its list of jobs. A mistake stops it before any job starts."""
 
-import os
-import sys
-import tempfile
-from collections.abc import Callable
+import copy
+import itertools
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-import hydra
-from hydra._internal.utils import get_args_parser
-from omegaconf import DictConfig
-from rich.console import Console
+from omegaconf import DictConfig, OmegaConf
 
+from manibench.cli.arguments import MAX_JOBS, Argument, read_arguments
+from manibench.cli.config import NAME, is_for_hydra, node
 from manibench.cli.console import say
-from manibench.cli.journal import Journal
-from manibench.cli.options import register
-from manibench.cli.preflight import CONFIG_MODULE, Sweep, preflight
-from manibench.cli.progress import SweepProgress
-from manibench.cli.task import close_workers, run_task
-from manibench.errors import InputError
-from manibench.registry import installed
-from manibench.run.guard import Guard
-from manibench.run.provenance import literal
-from manibench.store import Store
+from manibench.errors import InputError, unknown
+from manibench.registry import Catalogue, defaults, installed, missing_requirement
+from manibench.run.importing import embedding_name
+from manibench.run.job import Job, check_parameter, imported_job, make_job, settable
+from manibench.settings import OPTIONS, naming_the_option, read_settings
+from manibench.specs import REQUIRED
+
+Arguments = Mapping[str, Argument]
 
 
-def sweep(arguments: list[str]) -> int:
-    """Run the jobs that the arguments ask for. The status is 0 only if none of them failed."""
-    register(installed())
-    flags = get_args_parser().parse_intermixed_args(arguments)
-    if flags.hydra_help or flags.shell_completion or (flags.help and not flags.overrides):
-        _call_hydra(arguments, lambda config: None)
-        return 0
-    if flags.config_path or flags.config_name or flags.experimental_rerun:
-        raise InputError("Put your own presets in DIR/experiment/, and pass --config-dir DIR.")
-    overrides = list(flags.overrides)
-    if flags.config_dir:
-        folder = f"file://{Path(flags.config_dir).resolve().as_posix()}"
-        overrides.append(f"hydra.searchpath={literal([folder])}")
-    checked = preflight(overrides, installed())
-    if flags.help or flags.cfg or flags.info:
-        # Hydra describes one job, not a sweep.
-        asked = [a for a in arguments if a not in (*flags.overrides, "-m", "--multirun")]
-        _call_hydra([*checked.first_job, *asked], lambda config: None)
-        return 0
-    if checked.out.exists() and not checked.out.is_dir():
-        raise InputError(f"out must name a folder, but {checked.out} is a file.")
-    logs = checked.out / "logs"
-    logs.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix="journal-", dir=logs) as folder:
-        journal = Journal(Path(folder).resolve())
-        with SweepProgress(journal, checked.n_jobs):
-            _launch(checked, journal)
-        journal.catch_up()
-    return _conclude(journal, Store(checked.out))
+def path_keys() -> set[str]:
+    """The keys whose values name files."""
+    groups = installed().groups.items()
+    keys = {
+        f"{g}.{p}" for g, catalogue in groups for s in catalogue.specs.values() for p in s.paths
+    }
+    return keys | {"embeddings"}
 
 
-def _launch(checked: Sweep, journal: Journal) -> None:
-    folder, at_once = journal.folder, checked.at_once
-    guard = Guard()
-    os.environ |= guard.environment | {"HYDRA_FULL_ERROR": "1"}
-    try:
-        _call_hydra(["-m", *checked.overrides], lambda config: run_task(config, folder, at_once))
-    except Exception as error:
-        # The runs that did finish still deserve their table.
-        reason = next(iter(str(error).strip().splitlines()), type(error).__name__)
-        journal.errors[f"The sweep stopped early: {reason}"] = None
-    except BaseException:
-        guard.stop_all(grace=0.5)
-        raise
-    finally:
-        close_workers()
-        guard.dismiss()
+def jobs_of(base: DictConfig, given: Arguments) -> list[Job]:
+    """The jobs that the arguments ask for on top of `base`, those on the same data together."""
+    jobs: list[Job] = []
+    imported: dict[str, Job] = {}
+    for options in configs_of(base, given):
+        for job in _jobs(options):
+            if job.imported:
+                # One job serves, however many methods and dimensions are swept.
+                imported.setdefault(repr([data_key(job), job.source, job.metrics]), job)
+            else:
+                jobs.append(job)
+    jobs += imported.values()
+    if not jobs:
+        raise InputError("This command selects no run. Name a method or some embeddings.")
+    methods = {job.method.name for job in jobs}
+    for key in given:
+        if key.startswith("grid.") and (method := key.split(".")[1]) not in methods:
+            installed().methods[method]
+            raise InputError(f"{key} is given, but {method} is not among the methods.")
+    if len({job.settings.out for job in jobs}) > 1:
+        raise InputError("One command writes to one store, so out cannot be swept.")
+    order = {key: place for place, key in enumerate(dict.fromkeys(map(data_key, jobs)))}
+    return sorted(jobs, key=lambda job: order[data_key(job)])
 
 
-def _call_hydra(arguments: list[str], task: Callable[[DictConfig], None]) -> None:
-    sys.argv[1:] = arguments
-    hydra.main(f"pkg://{CONFIG_MODULE}", "config", version_base="1.3")(task)()
+def configs_of(base: DictConfig, given: Arguments) -> Iterator[dict[str, Any]]:
+    """The plain options of each combination of values."""
+    arguments = _with_preset(base, given)
+    if math.prod(len(argument.values) for argument in arguments.values()) > MAX_JOBS:
+        raise InputError(f"This sweep has too many jobs. The limit is {MAX_JOBS}.")
+    groups = installed().groups
+    keys = sorted(arguments, key=lambda key: key not in groups)
+    common = OmegaConf.masked_copy(base, [str(key) for key in base if key != "hydra"])
+    OmegaConf.set_struct(common, False)
+    for values in itertools.product(*(arguments[key].values for key in keys)):
+        config = copy.deepcopy(common)
+        with naming_the_option():
+            for key, value in zip(keys, values, strict=True):
+                if key not in groups:
+                    OmegaConf.update(config, key, value, force_add=True)
+                elif value is None:
+                    config[key] = {NAME: None}
+                elif value != config[key][NAME]:
+                    config[key] = node(groups[key][value])
+            options: Any = OmegaConf.to_container(config, resolve=True)
+        # `${now:...}` must give every job the same time.
+        OmegaConf.copy_cache(config, common)
+        # A preset may keep values of its own under a leading underscore, to interpolate from.
+        yield {name: value for name, value in options.items() if not name.startswith("_")}
 
 
-def _conclude(journal: Journal, store: Store) -> int:
-    records = [record for run_id in journal.fitted if (record := store.record(run_id))]
-    for note in journal.notes:
-        say(note)
-    for error in journal.errors:
-        say(f"Error: {error}")
-    if not records:
-        if not journal.errors:
-            raise InputError("This command selects no run.")
-        return 1
-    # Help and mistyped commands should not wait for these.
-    from manibench.cli.reporting import report_on
-    from manibench.report.terminal import print_table
+def data_key(job: Job) -> str:
+    """The same for jobs that load the same data."""
+    return repr([job.dataset.name, sorted(job.dataset_params.items()), job.settings.seed])
 
-    fits = [r for r in records if r.selection in ("fixed", "grid")]
-    fresh = sum(journal.fitted[record.run_id] for record in fits)
-    troubled = [r for r in fits if r.status != "skipped" and r.message]
-    try:
-        print_table(records, Console())
-        say(f"Runs: {fresh} new, {len(fits) - fresh} from the store.")
-        for record in troubled[:5]:
-            say(f"Log of {record.method.name}, dim={record.dim}: {store.log_path(record.run_id)}")
-    finally:
-        # A reader that stops early, such as `head`, must not cost the report.
-        report_on([store.root], store.root)
-    return int(bool(troubled or journal.errors))
+
+def _jobs(options: dict[str, Any]) -> Iterator[Job]:
+    params, dataset_params = options.pop("method"), options.pop("dataset")
+    dataset = installed().datasets[dataset_params.pop(NAME)]
+    settings = read_settings(options)
+    settings = replace(settings, out=str(Path(settings.out).expanduser()))
+    if (name := params.pop(NAME)) is not None:
+        yield make_job(settings, installed().methods[name], params, dataset, dataset_params)
+    for source in settings.embeddings or ():
+        yield imported_job(settings, embedding_name(source), source, dataset, dataset_params)
+
+
+def _with_preset(base: DictConfig, given: Arguments) -> dict[str, Argument]:
+    preset: Any = OmegaConf.to_container(base.hydra.sweeper.get("params") or OmegaConf.create({}))
+    arguments = read_arguments((f"{key}={v}" for key, v in preset.items()), path_keys())
+    arguments |= {key: argument for key, argument in given.items() if not is_for_hydra(key)}
+    groups = installed().groups
+    for group in groups.keys() & arguments.keys():
+        names = _choices(group, groups[group], arguments, typed=group in given)
+        arguments[group] = replace(arguments[group], values=names)
+    for key, argument in arguments.items():
+        root, _, parameter = key.partition(".")
+        if root not in base or root == "hydra":
+            raise unknown("option", root, [*groups, "experiment", *OPTIONS])
+        if not argument.values:
+            raise InputError(f"{argument.text}: glob() chooses methods and data sets only.")
+        if root in groups and parameter and not argument.adds:
+            names = arguments[root].values if root in arguments else [base[root][NAME]]
+            _check_shared(groups[root], [name for name in names if name is not None], parameter)
+    return arguments
+
+
+def _choices(group: str, catalogue: Catalogue[Any], arguments: Arguments, typed: bool) -> list[Any]:
+    argument = arguments[group]
+    if group == "method" and argument.values == [None]:
+        return [None]
+    if argument.glob is None:
+        specs = [catalogue[str(name)] for name in argument.values]
+        for spec in specs if typed and group == "method" else ():
+            if reason := missing_requirement(spec):
+                raise InputError(reason)
+        return list(dict.fromkeys(spec.name for spec in specs))
+    names = []
+    for name in argument.glob.filter(sorted(catalogue.specs)):
+        keys = (
+            f"{group}.{k}" for k, value in defaults(catalogue[name]).items() if value == REQUIRED
+        )
+        if lacking := [key for key in keys if key not in arguments]:
+            say(f"Leaving out {group}={name}, which needs {' and '.join(lacking)}.")
+        else:
+            names.append(name)
+    if not names:
+        raise InputError(f"{argument.text} selects nothing.")
+    return names
+
+
+def _check_shared(catalogue: Catalogue[Any], names: list[str], parameter: str) -> None:
+    owners = [name for name in names if parameter in settable(catalogue[name])]
+    for name in names:
+        try:
+            check_parameter(catalogue[name], parameter.partition(".")[0])
+        except InputError:
+            if not owners or catalogue.kind != "method":
+                raise
+            raise InputError(
+                f"{name} has no parameter {parameter}. "
+                f"To set it for {owners[0]} alone, write grid.{owners[0]}.{parameter}=..."
+            ) from None

@@ -1,66 +1,75 @@
-"""What Hydra runs for each job, in whatever process its launcher chooses."""
+"""Carries out one job, in whatever process the launcher chooses, and tells the journal."""
 
 from multiprocessing.util import Finalize
 from pathlib import Path
 
-from omegaconf import DictConfig
-
 from manibench.cli.journal import JobJournal
-from manibench.cli.options import job_from
+from manibench.cli.sweep import data_key
 from manibench.errors import InputError
-from manibench.registry import installed
-from manibench.run.fingerprint import digest
-from manibench.run.job import execute
+from manibench.run.execution import execute, limits_of, scratch_log
+from manibench.run.job import Job
 from manibench.run.loading import Loaded, load
-from manibench.run.plan import Job, plan, suits
-from manibench.run.worker import Worker
+from manibench.run.plan import suits
+from manibench.sandbox.limits import Limits
+from manibench.sandbox.worker import Worker
 from manibench.store import Store
+from manibench.store.records import Record
 
 # This process's jobs share them, by number of threads, so that libraries are imported once.
 _workers: dict[int, Worker] = {}
-# A download that has timed out is not waited for again by each method.
-_unloadable: dict[str, str] = {}
+# The latest data, or why it could not be had. A download that timed out is not waited for again.
+_latest: dict[str, Loaded | InputError] = {}
 
 
-def run_task(config: DictConfig, journal_folder: Path, at_once: int) -> None:
-    """Carry out one job. Bad input goes into the journal, so that the other jobs still run."""
-    journal = JobJournal(journal_folder)
+def run_job(job: Job, journal_folder: Path, at_once: int) -> None:
+    """Bad input goes into the journal, so that the other jobs still run."""
+    journal, store = JobJournal(journal_folder), Store(Path(job.settings.out))
+    worker, limits = _warm_worker(job.settings.threads), limits_of(job.settings, at_once)
+    journal.write(doing=f"{job.method.name} on {job.dataset.name}")
     try:
-        job = job_from(config, installed())
-        journal.write(doing=f"{job.method.name} on {job.dataset.name}")
-        loaded = _load(job)
-        groups = plan(job, loaded.data)
+        loaded = _load(job, store, worker, limits)
+        journal.write(notes=[f"{job.dataset.name}: {note}" for note in _notes(job, loaded)])
+        for run, share in execute(job, loaded, store, worker, limits):
+            line = _line(run.record) if run.fitted else ""
+            journal.write(run_id=run.record.run_id, fitted=run.fitted, progress=share, line=line)
     except InputError as error:
         journal.write(errors=[str(error)], progress=1)
-        return
-    notes = list(loaded.data.notes)
-    notes += [
-        f"{metric.name} is left out, since it needs {' and '.join(metric.needs)}."
-        for metric in job.metrics
-        if metric.name in job.settings.metrics and not suits(metric, loaded.data)
-    ]
-    journal.write(notes=[f"{job.dataset.name}: {note}" for note in notes])
-    steps = sum(len(g.runs) + (len(job.settings.select) if g.criterion else 0) for g in groups)
-    store = Store(Path(job.settings.out).expanduser())
-    for result in execute(job, loaded, groups, store, _warm_worker(job.settings.threads), at_once):
-        journal.write(run_id=result.record.run_id, fitted=result.fitted, progress=1 / steps)
     journal.write(notes=store.damage_warnings())
 
 
 def close_workers() -> None:
     """Stop the workers of the jobs that ran in this process."""
+    _latest.clear()
     while _workers:
         _workers.popitem()[1].close()
 
 
-def _load(job: Job) -> Loaded:
-    request = digest(job.dataset.name, job.dataset_params, job.settings.seed)
-    if request not in _unloadable:
+def _load(job: Job, store: Store, worker: Worker, limits: Limits) -> Loaded:
+    if (key := data_key(job)) not in _latest:
+        _latest.clear()
         try:
-            return load(job.dataset, job.dataset_params, job.settings.seed)
+            with scratch_log(store) as log:
+                seed = job.settings.seed
+                _latest[key] = load(job.dataset, job.dataset_params, seed, worker, limits, log)
         except InputError as error:
-            _unloadable[request] = str(error)
-    raise InputError(_unloadable[request])
+            _latest[key] = error
+    if isinstance(found := _latest[key], InputError):
+        raise found
+    return found
+
+
+def _notes(job: Job, loaded: Loaded) -> list[str]:
+    return [*loaded.data.notes] + [
+        f"{metric.name} is left out, since it needs {' and '.join(metric.needs)}."
+        for metric in job.metrics
+        if metric.name in job.settings.metrics and not suits(metric, loaded.data)
+    ]
+
+
+def _line(record: Record) -> str:
+    seconds = record.metrics.get("fit_seconds")
+    where = f"{record.method.name} on {record.dataset.title}, d = {record.dim}, seed {record.seed}"
+    return f"{where}: {record.status}" + (f" in {seconds.value:.3g} s" if seconds else "")
 
 
 def _warm_worker(threads: int) -> Worker:

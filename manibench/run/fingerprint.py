@@ -17,6 +17,7 @@ from packaging.requirements import Requirement
 
 from manibench.hooks import PROJECT
 
+_NUMERICS = f"{PROJECT}.numerics"
 _SITE_FOLDERS = {"site-packages", "dist-packages"}
 
 
@@ -42,8 +43,9 @@ def digest(*values: Any) -> str:
 def fingerprint(package: str, *modules: str) -> Fingerprint:
     """Follow the imports of `modules`, which the installed `package` declares.
 
-    The source counts for that package, for manibench, and for whatever is not installed in
-    site-packages. Any other library counts by its version and those of its requirements.
+    The source counts for that package, and for whatever is not installed in site-packages. Any
+    other library counts by its version and those of its requirements. Of manibench itself, only
+    the numerics and `modules` count. Comments, docstrings and layout never do.
     """
     sources: dict[str, str] = {}
     libraries: set[str] = set()
@@ -56,6 +58,8 @@ def fingerprint(package: str, *modules: str) -> Fingerprint:
         if unit in seen or top in sys.stdlib_module_names:
             continue
         seen.add(unit)
+        if top == PROJECT and name not in modules and not name.startswith(_NUMERICS):
+            continue
         if (root := locate(top)) is None:
             continue
         owners = set(_distributions().get(top, ()))
@@ -69,6 +73,16 @@ def fingerprint(package: str, *modules: str) -> Fingerprint:
                 pending.extend(imports)
     versions = _versions(libraries)
     return Fingerprint(digest(sources, versions, sys.version_info[:2]), versions)
+
+
+def file_digest(path: Path) -> str:
+    """A digest of a file's content, or of all the files in a folder."""
+    digests = {}
+    for file in [path] if path.is_file() else filter(Path.is_file, path.rglob("*")):
+        with file.open("rb") as stream:
+            name = file.relative_to(path).as_posix()
+            digests[name] = hashlib.file_digest(stream, "sha256").hexdigest()
+    return digest(digests)
 
 
 def locate(name: str) -> ModuleSpec | None:
@@ -116,11 +130,25 @@ def _package_files(spec: ModuleSpec) -> Iterator[tuple[str, Path]]:
 def _read(module: str, path: Path) -> tuple[str, list[str]]:
     content = path.read_bytes()
     try:
-        imports = list(_imports(ast.parse(content), module.rpartition(".")[0]))
+        tree = ast.parse(content)
+        imports = list(_imports(tree, module.rpartition(".")[0]))
+        content = ast.dump(_without_docstrings(tree)).encode()
     except (SyntaxError, ValueError, ImportError):
         # A compiled module, or a fault that the run itself will report.
         imports = []
     return hashlib.sha256(content).hexdigest(), imports
+
+
+def _without_docstrings(tree: ast.Module) -> ast.Module:
+    def is_text(node: ast.AST) -> bool:
+        return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+
+    blocks = [tree.body]
+    while blocks:
+        block = blocks.pop()
+        block[:] = [statement for statement in block if not is_text(statement)]
+        blocks += [body for node in block if (body := getattr(node, "body", None))]
+    return tree
 
 
 def _imports(node: ast.AST, package: str) -> Iterator[str]:

@@ -1,168 +1,151 @@
-"""Fits an estimator and checks what it returns. This runs in the worker."""
+"""Fits an estimator, reads its outputs and checks them. This runs in the worker."""
 
-import hashlib
-import inspect
 import math
 import numbers
-import random
 import time
 import uuid
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from manibench.code import Code, accepted, resolve
-from manibench.data import FloatArray, IntArray
-from manibench.errors import InputError, unknown
+from manibench.code import resolve
+from manibench.data import FloatArray
+from manibench.errors import InputError
 from manibench.numerics.sharing import Savings, sharing
-from manibench.run.stages import GB, Limits, release_free_memory, stage
+from manibench.outputs import EMBEDDING
+from manibench.run.checks import checked_embedding, checked_output
+from manibench.run.estimators import Recipe, build, members_of, seed_globals
+from manibench.sandbox.child import explain, kept, release_free_memory, stage
+from manibench.sandbox.limits import GB, Limits
+from manibench.specs import OutputKind
 
 FIT = "fit"
 
-_SAME_SPOT = 1e-9
+_CAVEAT = "_caveat_"
 
 
-@dataclass(frozen=True)
-class Recipe:
-    """All that an estimator is told. `n_clusters` is the one thing that comes from the labels."""
+@dataclass
+class Fitted:
+    """What a fit leaves for the store.
 
-    estimator: Code
-    params: dict[str, Any]
-    dim: int
-    seed: int
-    n_clusters: int | None
-    limits: Limits
+    Attributes:
+        savings: The earlier fits' work that it reused. `seconds` includes that.
+        timed: The members, beside the fit itself, whose time `seconds` includes.
+    """
 
-
-@dataclass(frozen=True)
-class Fit:
-    """What a fit leaves for the store. `savings` tells which earlier fits' work it reused."""
-
-    arrays: dict[str, NDArray[Any]]
-    seconds: float
     savings: Savings
-    offers: list[str]
-    numbers: dict[str, float]
-    details: dict[str, str]
-    caveat: str
+    seconds: float = 0.0
+    arrays: dict[str, NDArray[Any]] = field(default_factory=dict)
+    members: list[str] = field(default_factory=list)
+    timed: list[str] = field(default_factory=list)
+    numbers: dict[str, float] = field(default_factory=dict)
+    details: dict[str, str] = field(default_factory=dict)
+    caveats: dict[str, str] = field(default_factory=dict)
 
 
-def fit(recipe: Recipe, X: FloatArray, without_embedding: dict[str, Any] | None) -> Fit:
-    """Fit to `X`. Given the parameters for it, leave the embedding out."""
-    estimator = _prepare(recipe, X)
-    offers = ["transform"] if hasattr(estimator, "transform") else []
-    if without_embedding is not None:
-        estimator = _build(recipe, without_embedding)
-    before = hashlib.sha256(X.data).digest()
-    arrays: dict[str, NDArray[Any]] = {}
+def fit(
+    recipe: Recipe,
+    limits: Limits,
+    for_metrics: Sequence[OutputKind] = (),
+    for_figures: Sequence[OutputKind] = (),
+    without_embedding: Mapping[str, Any] | None = None,
+) -> Fitted:
+    """Fit to the kept data. Given the parameters for it, leave the embedding out."""
+    [data] = kept.values()
+    X = data.X.copy()
+    shortcut = replace(recipe, params={**recipe.params, **(without_embedding or {})})
+    estimator = _ready(shortcut, limits, X)
     release_free_memory()
-    with stage(FIT, recipe.limits):
-        with sharing(uuid.uuid4().hex) as savings:
-            start = time.perf_counter()
+    with stage(FIT, limits), sharing(uuid.uuid4().hex) as savings:
+        fitted = Fitted(savings)
+        with _timing(fitted):
             result = estimator.fit_transform(X) if without_embedding is None else estimator.fit(X)
-            seconds = time.perf_counter() - start + savings.seconds
-        if hasattr(estimator, "rank_neighbors"):
-            ranking = estimator.rank_neighbors(min(48, len(X) - 1))
-            arrays["neighbors"] = _checked_ranking(ranking, len(X))
-    with stage("checks", recipe.limits.relaxed()):
-        if hashlib.sha256(X.data).digest() != before:
+        fitted.members = members_of(estimator)
+        for kind in for_metrics:
+            _read(kind, estimator, X, fitted, timed=True)
+        fitted.seconds += savings.seconds
+    with stage("checks", limits.at_least()):
+        if not np.array_equal(X, data.X):
             raise InputError("It changed its input. Work on a copy of X.")
         if without_embedding is None:
-            arrays["embedding"] = checked_embedding(result, X, recipe.dim)
-        if (clusters := getattr(estimator, "clusters_", None)) is not None:
-            arrays["clusters"] = _per_point("clusters_", clusters, len(X))
-        offers += sorted({"embedding", *arrays})
-        if hasattr(estimator, "chart_layout"):
-            for name, values in zip(("charts", "overlap"), estimator.chart_layout(), strict=True):
-                arrays[name] = _per_point("chart_layout()", values, len(X))
-    facts = {str(name): value for name, value in getattr(estimator, "diagnostics_", {}).items()}
-    real = {
-        k: float(v) for k, v in facts.items() if isinstance(v, numbers.Real) and math.isfinite(v)
-    }
-    details = {name: str(value) for name, value in facts.items() if name not in real}
-    caveat = str(getattr(estimator, "neighbors_caveat_", "") or "")
-    return Fit(arrays, seconds, savings, offers, real, details, caveat)
+            fitted.arrays[EMBEDDING] = checked_embedding(result, X, recipe.dim)
+        for kind in for_figures:
+            try:
+                _read(kind, estimator, X, fitted, timed=False)
+            except Exception as error:
+                fitted.details[kind.name] = f"Not stored. {explain(error).message}"
+        _read_remarks(estimator, fitted)
+    return fitted
 
 
-def refit(recipe: Recipe, train: FloatArray, test: FloatArray) -> tuple[FloatArray, FloatArray]:
+def new_estimator(recipe: Recipe, seed: int) -> Any:
+    """An unfitted estimator with the run's settings and another seed."""
+    seed_globals(seed)
+    return build(replace(recipe, seed=seed))
+
+
+def refit(
+    recipe: Recipe, limits: Limits, train: FloatArray, test: FloatArray
+) -> tuple[FloatArray, FloatArray]:
     """Fit a fresh estimator to `train`, and embed both sets of points."""
-    estimator = _prepare(recipe, train)
-    with stage(FIT, recipe.limits):
-        fitted, new = estimator.fit_transform(train.copy()), estimator.transform(test.copy())
-    return checked_embedding(fitted, train, recipe.dim), checked_embedding(new, test, recipe.dim)
+    estimator = _ready(recipe, limits, train)
+    with stage(FIT, limits):
+        known = np.array(estimator.fit_transform(train.copy()))
+    # A library may compile its `transform` on first use.
+    with stage("transform", limits.at_least()):
+        new = estimator.transform(test.copy())
+    return checked_embedding(known, train, recipe.dim), checked_embedding(new, test, recipe.dim)
 
 
-def checked_embedding(result: Any, X: FloatArray, dim: int) -> FloatArray:
-    """The embedding of `X` as an array, if it is one that can be scored."""
-    Y = np.asarray(result)
-    if Y.shape != (len(X), dim):
-        got = f"shape {Y.shape}" if Y.ndim else type(result).__name__
-        raise InputError(f"It returned {got}, where shape {(len(X), dim)} was expected.")
-    if Y.dtype.kind not in "biuf":
-        raise InputError(f"It returned values of type {Y.dtype}, not real numbers.")
-    Y = np.ascontiguousarray(Y, dtype=np.float64)
-    if bad := np.count_nonzero(~np.isfinite(Y).all(axis=1)):
-        raise InputError(f"It returned NaN or infinity for {bad} of {len(X)} points.")
-    # If most points share a spot, then that spot is the median.
-    offsets = np.abs(Y - np.median(Y, axis=0)).max(axis=1)
-    crowd = offsets <= max(_SAME_SPOT * offsets.max(), 1e-14 * np.abs(Y).max())
-    if crowd.mean() > 0.9 and _is_spread(X, crowd):
-        raise InputError(
-            f"The embedding is collapsed: {crowd.sum()} of {len(X)} points lie on one spot."
-        )
-    return Y
-
-
-def _is_spread(X: FloatArray, crowd: NDArray[np.bool_]) -> bool:
-    return bool(np.ptp(X[crowd], axis=0).max() > 10 * _SAME_SPOT * np.ptp(X, axis=0).max())
-
-
-def _prepare(recipe: Recipe, X: FloatArray) -> Any:
-    with stage("import", recipe.limits.relaxed()):
-        resolve(recipe.estimator)
-    estimator = _build(recipe, {})
-    with stage("warm-up", recipe.limits.relaxed()):
+def _ready(recipe: Recipe, limits: Limits, X: FloatArray) -> Any:
+    with stage("import", limits.at_least()):
+        resolve(recipe.code)
+    with stage("set-up", limits.at_least(seconds=30)):
+        estimator = build(recipe)
+    with stage("warm-up", limits.at_least()):
         needed = estimator.memory_needed(*X.shape) if hasattr(estimator, "memory_needed") else 0
-        if needed > recipe.limits.memory:
+        if needed > limits.memory:
             raise InputError(
                 f"It would need about {needed / GB:.3g} GB of memory, above the cap of "
-                f"{recipe.limits.memory / GB:.3g} GB. Raise memory_gb, or use fewer points."
+                f"{limits.memory / GB:.3g} GB. Raise memory_gb, or use fewer points."
             )
         if hasattr(estimator, "warm_up"):
             estimator.warm_up()
-    # An estimator that draws from the global generators repeats too.
-    random.seed(recipe.seed)
-    np.random.seed(recipe.seed)  # noqa: NPY002
+    seed_globals(recipe.seed)
     return estimator
 
 
-def _build(recipe: Recipe, extra: dict[str, Any]) -> Any:
-    factory = resolve(recipe.estimator)
-    given = accepted(factory, n_components=recipe.dim, random_state=recipe.seed)
-    known = inspect.signature(factory).parameters
-    if any(p.kind is p.VAR_KEYWORD for p in known.values()):
-        given["n_components"] = recipe.dim
-    elif misspelt := sorted(recipe.params.keys() - known.keys()):
-        raise unknown("parameter", misspelt[0], known)
-    if recipe.n_clusters is not None:
-        given |= accepted(factory, n_clusters=recipe.n_clusters)
-    with stage("set-up", Limits(recipe.limits.seconds, recipe.limits.relaxed().memory)):
-        return factory(**(given | recipe.params | extra))
+@contextmanager
+def _timing(fitted: Fitted) -> Iterator[None]:
+    start = time.perf_counter()
+    yield
+    fitted.seconds += time.perf_counter() - start
 
 
-def _checked_ranking(result: Any, n: int) -> IntArray:
-    ranking = np.asarray(result)
-    if ranking.ndim != 2 or len(ranking) != n or ranking.dtype.kind not in "iu":
-        raise InputError(f"rank_neighbors must return {n} rows of integers.")
-    if ranking.min() < -1 or ranking.max() >= n or (ranking == np.arange(n)[:, None]).any():
-        raise InputError("rank_neighbors must list other points' indices, or -1 for none.")
-    return ranking.astype(np.min_scalar_type(-n))
+def _read(kind: OutputKind, estimator: Any, X: FloatArray, fitted: Fitted, timed: bool) -> None:
+    if kind.member not in fitted.members:
+        return
+    function = resolve(kind.function) if kind.function else None
+    with _timing(fitted if timed else replace(fitted)):
+        # Only now does a property show whether it holds anything.
+        if (member := getattr(estimator, kind.member, None)) is None:
+            fitted.members.remove(kind.member)
+            return
+        value = function(estimator, X) if function else member() if callable(member) else member
+    fitted.arrays[kind.name] = checked_output(kind, value)
+    fitted.timed += [kind.member] * timed
 
 
-def _per_point(name: str, result: Any, n: int) -> IntArray:
-    values = np.asarray(result)
-    if values.shape != (n,) or values.dtype.kind not in "iu":
-        raise InputError(f"{name} must give one integer for each of the {n} points.")
-    return values.astype(np.intp)
+def _read_remarks(estimator: Any, fitted: Fitted) -> None:
+    for name, value in getattr(estimator, "diagnostics_", {}).items():
+        if isinstance(value, numbers.Real) and math.isfinite(value):
+            fitted.numbers[str(name)] = float(value)
+        else:
+            fitted.details[str(name)] = str(value)
+    for member in members_of(estimator):
+        if member.endswith(_CAVEAT) and (reason := getattr(estimator, member, "")):
+            fitted.caveats[member.removesuffix(_CAVEAT)] = str(reason)

@@ -1,10 +1,9 @@
-"""Loads a data set, checks it, and describes it for the store."""
+"""Loads a data set in the worker, prepares it and checks it."""
 
 import dataclasses
-import functools
 import hashlib
-import json
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,116 +14,135 @@ from numpy.typing import ArrayLike, NDArray
 from manibench.code import accepted, resolve
 from manibench.data import Data, FloatArray
 from manibench.errors import InputError
+from manibench.files.download import locate
+from manibench.preparation import prepare
+from manibench.run.job import preparation_of
+from manibench.sandbox.child import explain, keep, stage
+from manibench.sandbox.limits import GB, Failure, Limits
+from manibench.sandbox.worker import Worker
 from manibench.specs import Dataset
-from manibench.store import Arrays
 
 _MIN_POINTS = 3
+# Methods take up to fourth powers of distances, which must stay within float64.
+_WIDEST = 1e60
 
 
 @dataclass(frozen=True)
 class Loaded:
-    """Checked data, with labels coded from 0, and a checksum of its content."""
+    """Checked data, with labels coded from 0.
+
+    Attributes:
+        checksum: Of all that can affect a score.
+        name: A digest that also covers what only describes the points, such as their IDs.
+    """
 
     data: Data
     label_names: list[str]
     checksum: str
+    name: str
+
+    @property
+    def kept(self) -> dict[str, Data]:
+        """What a worker keeps for the calls that need this data."""
+        return {self.name: self.data}
 
 
-def load(dataset: Dataset, params: dict[str, Any], seed: int) -> Loaded:
-    """Call a data set's loader. Whatever goes wrong is an `InputError`."""
-    paths = {k: str(Path(str(params[k])).expanduser()) for k in dataset.paths if params.get(k)}
+def load(
+    dataset: Dataset,
+    params: Mapping[str, Any],
+    seed: int,
+    worker: Worker,
+    limits: Limits,
+    log: Path,
+) -> Loaded:
+    """Call a data set's loader under limits. Whatever goes wrong is an `InputError`."""
+    # A slow download is no fault of the data, so it is done outside the limits.
+    for download in dataset.downloads:
+        locate(download)
     try:
-        arguments = accepted(resolve(dataset.loader), seed=seed) | params | paths
-        return _load(dataset.loader, json.dumps(arguments))
-    except InputError:
-        raise
-    except (Exception, SystemExit) as error:
-        reason = f"{type(error).__name__}: {error}"
-        raise InputError(f"The data set {dataset.name} could not be loaded. {reason}") from error
+        loaded = worker.call(log, _load, dataset, params, seed, loading_limits(limits))
+    except Failure as failure:
+        loaded = f"The data set {dataset.name} could not be loaded. {failure.message}"
+    if isinstance(loaded, str):
+        raise InputError(loaded)
+    return loaded
 
 
-@functools.lru_cache(maxsize=1)
-def _load(loader: str, arguments: str) -> Loaded:
-    data = resolve(loader)(**json.loads(arguments))
-    if not isinstance(data, Data):
-        raise InputError(f"{loader} must return manibench.Data, not {type(data).__name__}.")
-    return prepare(data)
+def loading_limits(limits: Limits) -> Limits:
+    """A fit's limits, but enough for a reader to import its libraries."""
+    return limits.at_least(seconds=20, memory=GB / 2)
 
 
-def prepare(data: Data) -> Loaded:
-    """Bring data into the form that methods and metrics are promised."""
-    X = _matrix("X", data.X)
-    if len(X) < _MIN_POINTS or not X.shape[1]:
-        raise InputError(f"X needs {_MIN_POINTS} or more rows and a column, but is {X.shape}.")
-    if not np.ptp(X, axis=0).any():
-        raise InputError("Every row of X is the same, so there is nothing to embed.")
-    if data.image_shape and math.prod(data.image_shape) != X.shape[1]:
-        raise InputError(f"image_shape is {data.image_shape}, but X has {X.shape[1]} columns.")
-    truth, labels = None, None
-    names: list[str] = []
-    if data.truth is not None:
-        truth = _matrix("truth", np.reshape(data.truth, (len(data.truth), -1)))
-    if data.labels is not None:
-        names, labels = _code(data.labels)
+def _load(dataset: Dataset, params: Mapping[str, Any], seed: int, limits: Limits) -> Loaded | str:
+    steps = preparation_of(dataset, params)
+    own = {name: value for name, value in params.items() if name not in steps}
+    paths = {k: str(Path(str(params[k])).expanduser()) for k in dataset.paths if params.get(k)}
+    with stage("import", limits.at_least()):
+        loader = resolve(dataset.loader)
+    try:
+        with stage("load", limits):
+            data = loader(**{**accepted(loader, seed=seed), **dataset.arguments, **own, **paths})
+            if not isinstance(data, Data):
+                got = type(data).__name__
+                raise InputError(f"{dataset.loader} must return manibench.Data, not {got}.")
+            loaded = checked(prepare(data, seed, **steps))
+    except InputError as error:
+        explain(error)
+        return str(error)
+    keep(loaded.name, loaded.data)
+    return loaded
+
+
+def checked(data: Data) -> Loaded:
+    """Bring prepared data into the form that methods and metrics are promised."""
+    X = data.X
+    _check_points(X, data.image_shape)
+    names, labels = ([], None) if data.labels is None else _code(data.labels)
     hasher = hashlib.sha256(repr(data.truth_to_scale).encode())
-    for name, array in (("X", X), ("labels", labels), ("truth", truth)):
+    for name, array in (("X", X), ("labels", labels), ("truth", data.truth)):
         if array is not None:
-            if len(array) != len(X):
-                raise InputError(f"X has {len(X)} rows, but {name} has {len(array)}.")
             hasher.update(f"{name}{array.shape}".encode())
             hasher.update(array.data)
-    clean = dataclasses.replace(data, X=X, labels=labels, truth=truth)
-    return Loaded(clean, names, hasher.hexdigest())
+    checksum = hasher.hexdigest()
+    clean = dataclasses.replace(
+        data,
+        labels=labels,
+        ids=None if data.ids is None else np.asarray(data.ids).astype(str),
+        rows=np.arange(len(X)) if data.rows is None else np.asarray(data.rows),
+        columns={str(name): _storable(values) for name, values in data.columns.items()},
+    )
+    hasher.update(repr([names, *clean.columns]).encode())
+    for described in (clean.ids, clean.rows, *clean.columns.values()):
+        hasher.update(b"" if described is None else described.tobytes())
+    return Loaded(clean, names, checksum, hasher.hexdigest()[:16])
 
 
-def preview(loaded: Loaded, thumbnails: bool) -> Arrays:
-    """What the report's figures need to know of the data."""
-    data = loaded.data
-    arrays: Arrays = {"points": _leading_axes(data.X).astype(np.float32)}
-    if data.labels is not None:
-        arrays |= {"labels": data.labels, "label_names": np.array(loaded.label_names)}
-    if data.truth is not None:
-        arrays["truth"] = data.truth.astype(np.float32)
-    if thumbnails and data.image_shape:
-        grey = (data.X - data.X.min()) * (255 / np.ptp(data.X))
-        arrays["images"] = grey.round().astype(np.uint8).reshape(-1, *data.image_shape)
-    return arrays
+def _check_points(X: FloatArray, image_shape: tuple[int, int] | None) -> None:
+    if len(X) < _MIN_POINTS or not X.shape[1]:
+        raise InputError(f"X needs {_MIN_POINTS} or more rows and a column, but is {X.shape}.")
+    high, low = X.max(axis=0), X.min(axis=0)
+    if (high == low).all():
+        raise InputError("Every row of X is the same, so there is nothing to embed.")
+    largest = max(high.max(), -low.min())
+    size = largest if largest > _WIDEST else (high - low).max()
+    if not 1 / _WIDEST <= size <= _WIDEST:
+        raise InputError(
+            f"The data's values are of size {size:.0e}, and distances can be computed only from "
+            f"{1 / _WIDEST:.0e} to {_WIDEST:.0e}. Change its unit, or set dataset.standardize=true."
+        )
+    if image_shape and math.prod(image_shape) != X.shape[1]:
+        raise InputError(f"image_shape is {image_shape}, but X has {X.shape[1]} columns.")
 
 
-def _matrix(name: str, values: ArrayLike) -> FloatArray:
-    if hasattr(values, "toarray"):
-        values = values.toarray()
-    try:
-        if np.iscomplexobj(values):
-            raise TypeError("they are complex")
-        matrix = np.ascontiguousarray(values, dtype=np.float64)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"{name} must hold real numbers only: {error}.") from None
-    if matrix.ndim != 2:
-        raise InputError(f"{name} must have one row per point, but has shape {matrix.shape}.")
-    if not np.isfinite(matrix).all():
-        row, column = np.argwhere(~np.isfinite(matrix))[0]
-        raise InputError(f"{name}[{row}, {column}] is {matrix[row, column]}, not a finite number.")
-    return matrix
-
-
-def _code(values: ArrayLike) -> tuple[list[str], NDArray[np.int64]]:
-    labels = np.asarray(values).squeeze()
-    if labels.ndim != 1:
-        raise InputError(f"labels must have one value per point, but has shape {labels.shape}.")
+def _code(labels: NDArray[Any]) -> tuple[list[str], NDArray[np.int64]]:
     if labels.dtype.kind in "Of":
         for row, label in enumerate(labels):
             if label is None or str(label) in ("nan", "<NA>", "NaT"):
                 raise InputError(f"labels[{row}] is missing.")
-    names, codes = np.unique(
-        labels.astype(str) if labels.dtype == object else labels, return_inverse=True
-    )
+    names, codes = np.unique(_storable(labels), return_inverse=True)
     return [str(name) for name in names], codes.astype(np.int64)
 
 
-def _leading_axes(X: FloatArray) -> FloatArray:
-    if X.shape[1] <= 3:
-        return X
-    from sklearn.decomposition import PCA
-
-    return np.asarray(PCA(3, svd_solver="randomized", random_state=0).fit_transform(X))
+def _storable(values: ArrayLike) -> NDArray[Any]:
+    array = np.asarray(values)
+    return array if array.dtype.kind in "biufU" else array.astype(str)

@@ -7,43 +7,47 @@ from collections.abc import Sequence
 import numpy as np
 
 from manibench.code import resolve
-from manibench.data import Data, Output, Score
+from manibench.data import Output, Score
 from manibench.errors import InputError
-from manibench.run.stages import Failure, Limits, explain, stage
+from manibench.sandbox.child import explain, kept, stage
+from manibench.sandbox.limits import Failure, Limits
 from manibench.specs import Metric
 
 Outcome = Score | Failure | None
 
-# One object for as long as the data stays the same, so that metrics can cache work on it.
-_latest: dict[str, Data] = {}
 
-
-def measure(
-    metrics: Sequence[Metric], checksum: str, data: Data, output: Output, limits: Limits
-) -> dict[str, Outcome]:
-    """Each metric's score, its failure, or None where it does not apply."""
-    if checksum not in _latest:
-        _latest.clear()
-        _latest[checksum] = data
-    data = _latest[checksum]
+def measure(metrics: Sequence[Metric], output: Output, limits: Limits) -> list[Outcome]:
+    """On the kept data: each metric's score, its failure, or None where it does not apply."""
+    [data] = kept.values()
     for value in (*vars(data).values(), *vars(output).values()):
         if isinstance(value, np.ndarray):
             value.setflags(write=False)
-    outcomes: dict[str, Outcome] = {}
+    outcomes: list[Outcome] = []
     for metric in metrics:
-        with stage(metric.name, limits.relaxed()):
+        with stage(metric.name, limits.at_least()):
             try:
-                outcomes[metric.name] = _as_score(resolve(metric.function)(data, output))
+                result = resolve(metric.function)(data, output, **metric.params)
+                outcomes.append(None if result is None else _checked(result, len(data.X)))
             except (Exception, SystemExit) as error:
                 failure = explain(error)
-                outcomes[metric.name] = None if failure.status == "skipped" else failure
+                outcomes.append(None if failure.status == "skipped" else failure)
     return outcomes
 
 
-def _as_score(result: Score | float | None) -> Score | None:
-    if result is None:
-        return None
+def _checked(result: Score | float, n: int) -> Score:
     score = result if isinstance(result, Score) else Score(result)
     if not math.isfinite(score.value):
         raise InputError(f"It returned {score.value}. Return None where a metric does not apply.")
-    return dataclasses.replace(score, value=float(score.value), ranked=bool(score.ranked))
+    points, curve = (
+        None if a is None else np.asarray(a, float) for a in (score.points, score.curve)
+    )
+    if points is not None and points.shape != (n,):
+        raise InputError(f"Score.points must have shape {(n,)}, not {points.shape}.")
+    return dataclasses.replace(
+        score,
+        value=float(score.value),
+        ranked=bool(score.ranked),
+        points=points,
+        curve=curve,
+        unreduced=None if score.unreduced is None else float(score.unreduced),
+    )

@@ -6,6 +6,7 @@ import getpass
 import platform
 import re
 import shlex
+import subprocess
 from collections.abc import Mapping
 from importlib.metadata import version
 from pathlib import Path
@@ -44,8 +45,7 @@ def literal(value: Any) -> str:
         case bool():
             return str(value).lower()
         case str() if not _PLAIN_WORD.fullmatch(value):
-            uninterpolated = re.sub(r"(\\*)\$\{", r"\1\1\\${", value)
-            return QuotedString(uninterpolated, Quote.double).with_quotes()
+            return QuotedString(uninterpolated(value), Quote.double).with_quotes()
         case list() | tuple():
             return f"[{','.join(map(literal, value))}]"
         case dict():
@@ -53,11 +53,13 @@ def literal(value: Any) -> str:
     return str(value)
 
 
-def scrub(value: Any) -> Any:
-    """A JSON value whose paths are relative to the working directory or to `~`.
+def uninterpolated(text: str) -> str:
+    """Text that OmegaConf resolves to `text`, even if that holds a `${`."""
+    return re.sub(r"(\\*)\$\{", r"\1\1\\${", text)
 
-    A class becomes its name.
-    """
+
+def scrub(value: Any) -> Any:
+    """A JSON value whose paths are relative to the working directory or to `~`."""
     match value:
         case list() | tuple():
             return [scrub(item) for item in value]
@@ -65,8 +67,6 @@ def scrub(value: Any) -> Any:
             return {key: scrub(item) for key, item in value.items()}
         case str():
             return _scrub_text(value)
-        case type():
-            return value.__name__
     return value
 
 
@@ -92,4 +92,8 @@ def _cpu() -> str:
     with contextlib.suppress(OSError):
         if model := re.search(r"model name\s*: (.+)", Path("/proc/cpuinfo").read_text()):
             return model[1]
+    if platform.system() == "Darwin":
+        with contextlib.suppress(OSError, subprocess.SubprocessError):
+            ask = ["/usr/sbin/sysctl", "-n", "machdep.cpu.brand_string"]
+            return subprocess.check_output(ask, text=True).strip()
     return platform.processor() or platform.machine()

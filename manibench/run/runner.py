@@ -1,22 +1,29 @@
 """Brings one run up to date: takes what the store has, and fits and measures only the rest."""
 
-import functools
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from manibench.data import Output, Score
-from manibench.registry import missing_requirement
+from manibench.errors import InputError
+from manibench.outputs import EMBEDDING
+from manibench.registry import installed, missing_requirement
 from manibench.run import fitting, measuring
-from manibench.run.identity import blank_record, metric_version, repeat_command
+from manibench.run.checks import checked_embedding
+from manibench.run.estimators import Recipe
+from manibench.run.identity import blank_record, metric_version, output_version, repeat_command
+from manibench.run.job import Job, changed_metric, estimator_of, key_of
 from manibench.run.loading import Loaded
-from manibench.run.plan import Job, Run, estimator_of
+from manibench.run.needs import needs_embedding, offered, outputs_for, used_by
+from manibench.run.plan import Fit, is_headline
 from manibench.run.provenance import scrub
-from manibench.run.saving import Result, commit, recall
-from manibench.run.stages import Failure, Limits
-from manibench.run.worker import Worker
-from manibench.specs import REQUIRED, Metric
+from manibench.run.saving import Run, commit, recall, same_fit
+from manibench.sandbox.limits import Failure, Limits
+from manibench.sandbox.worker import Worker
+from manibench.specs import REQUIRED, Metric, OutputKind
 from manibench.store import Store
 from manibench.store.records import Measurement, Record, Selection
 
@@ -34,156 +41,195 @@ class Runner:
     worker: Worker
     limits: Limits
 
-    def complete(self, run: Run, selection: Selection) -> Result:
-        """The run's result, with every metric that applies. It is in the store on return."""
-        blank = blank_record(self.job, self.loaded, run.dim, run.params, selection)
-        blank = replace(blank, command=self._command(run, [m.name for m in run.metrics]))
+    def complete(self, fit: Fit, selection: Selection) -> Run:
+        """The run, with every metric that applies. It is in the store on return."""
+        blank = blank_record(self.job, self.loaded, fit.dim, fit.params, selection)
+        asked = [(metric.name, changed_metric(metric)) for metric in fit.metrics]
+        blank = replace(blank, command=self._command(fit, asked))
         log = self.store.log_path(blank.run_id)
-        result = recall(self.store, blank)
-        if result is None or self._lacks_embedding(run, result):
+        run = recall(self.store, blank)
+        if run is None or self._lacks_an_output(fit, run):
             log.unlink(missing_ok=True)
-            result = self._fit(run, blank, result, log)
+            run = self._import(blank) if self.job.imported else self._fit(fit, blank, run, log)
             # The fit is the costly part, so it is safe before any metric starts.
-            commit(self.store, result)
-        if result.record.status == "ok":
-            result = self._measure(run, result, log)
+            commit(self.store, run)
+        if run.record.status == "ok":
+            run = self._measure(fit, run, log)
         if log.exists() and not log.stat().st_size:
             log.unlink(missing_ok=True)
-        return commit(self.store, result)
+        return commit(self.store, run)
 
-    def _fit(self, run: Run, blank: Record, earlier: Result | None, log: Path) -> Result:
-        X = self.loaded.data.X
+    def _import(self, blank: Record) -> Run:
         try:
-            self._check_possible(run)
-            fit = self.worker.call(log, fitting.fit, self._recipe(run), X, self._shortcut(run))
+            embedding = checked_embedding(self.job.source, self.loaded.data.X, blank.dim)
+        except InputError as error:
+            return Run(replace(blank, status="failed", message=str(error)), {}, fitted=True)
+        return Run(replace(blank, offers=[EMBEDDING]), {EMBEDDING: embedding}, fitted=True)
+
+    def _fit(self, fit: Fit, blank: Record, earlier: Run | None, log: Path) -> Run:
+        for_metrics, for_figures = self._outputs(fit, earlier)
+        shortcut = None if earlier and EMBEDDING in earlier.arrays else self._shortcut(fit)
+        try:
+            self._check_possible(fit)
+            arguments = self._recipe(fit), self.limits, for_metrics, for_figures, shortcut
+            fitted = self.worker.call(log, fitting.fit, *arguments, keeping=self.loaded.kept)
         except Failure as failure:
             message = scrub(failure.message)
             if failure.status != "skipped":
                 with log.open("a", encoding="utf-8") as file:
                     print(failure.message, file=file)
             if earlier:
-                return earlier.with_problem(f"No embedding could be made. {message}")
-            return Result(replace(blank, status=failure.status, message=message), {}, fitted=True)
-        # A fit that reused another's work would have needed that one's memory too.
-        lent = (_peaks.get(lender, 0) for lender in fit.savings.lenders)
-        peak = _peaks[fit.savings.owner] = max([self.worker.peaks.get(fitting.FIT, 0), *lent])
-        facts = {name: Measurement(value) for name, value in fit.numbers.items()}
-        # A diagnostic must not pass for a score.
-        facts = {k: v for k, v in facts.items() if k not in self.job.registry.metrics.specs}
-        facts["fit_seconds"] = Measurement(fit.seconds, unit="s")
-        facts["peak_mb"] = Measurement((X.nbytes + peak) / _MB, unit="MB")
+                return earlier.with_problem(f"The fit for a further output failed. {message}")
+            return Run(replace(blank, status=failure.status, message=message), {}, fitted=True)
+        keeps = earlier if earlier and same_fit(earlier.arrays, fitted.arrays) else Run(blank, {})
         record = replace(
             blank,
-            metrics=(earlier.record.metrics if earlier else {}) | facts,
-            details=scrub(fit.details),
-            caveats={"neighbors": fit.caveat},
-            offers=fit.offers,
+            metrics=keeps.record.metrics | self._facts(fitted),
+            details=scrub(fitted.details),
+            caveats=scrub(fitted.caveats),
+            offers=offered(fitted.members),
+            members=fitted.members,
+            outputs={kind.name: output_version(kind) for kind in (*for_metrics, *for_figures)},
         )
-        return Result(record, (earlier.arrays if earlier else {}) | fit.arrays, fitted=True)
+        return Run(record, keeps.arrays | fitted.arrays, fitted=True)
 
-    def _check_possible(self, run: Run) -> None:
+    def _facts(self, fitted: fitting.Fitted) -> dict[str, Measurement]:
+        # A fit that reused another's work would have needed that one's memory too.
+        lent = (_peaks.get(lender, 0) for lender in fitted.savings.lenders)
+        peak = _peaks[fitted.savings.owner] = max([self.worker.peaks.get(fitting.FIT, 0), *lent])
+        notes = [f"Includes {' and '.join(fitted.timed)}."] if fitted.timed else []
+        notes += [] if EMBEDDING in fitted.arrays else ["No embedding was made."]
+        # A diagnostic must not pass for a score.
+        scores = installed().metrics.specs
+        return {k: Measurement(v) for k, v in fitted.numbers.items() if k not in scores} | {
+            "fit_seconds": Measurement(fitted.seconds, unit="s", note=" ".join(notes)),
+            "peak_mb": Measurement((self.loaded.data.X.nbytes + peak) / _MB, unit="MB"),
+        }
+
+    def _check_possible(self, fit: Fit) -> None:
         n, features = self.loaded.data.X.shape
         if reason := missing_requirement(self.job.method):
             raise Failure("skipped", reason)
-        if self.job.method.role != "reference" and run.dim > min(features, n - 1):
-            reason = f"dim={run.dim} is too large for {n} points with {features} features."
+        if self.job.method.role != "reference" and fit.dim > min(features, n - 1):
+            reason = f"dim={fit.dim} is too large for {n} points with {features} features."
             raise Failure("skipped", reason)
 
-    def _measure(self, run: Run, result: Result, log: Path) -> Result:
-        record, arrays = result.record, dict(result.arrays)
-        known = record.left_out | {name: m.version for name, m in record.metrics.items()}
-        versions = {metric.name: metric_version(self.job, metric) for metric in run.metrics}
-        due = [metric for metric in run.metrics if known.get(metric.name) != versions[metric.name]]
+    def _measure(self, fit: Fit, run: Run, log: Path) -> Run:
+        record, arrays = run.record, dict(run.arrays)
+        known = record.left_out | {key: m.version for key, m in record.metrics.items()}
+        due = [m for m in fit.metrics if known.get(key_of(m)) != metric_version(m)]
         if not due:
-            return result
-        outcomes = self._score(run, [m for m in due if _is_served(m, result)], result, log)
+            return run
+        served = [metric for metric in due if used_by(metric, record, arrays)]
+        outcomes = dict(zip(map(key_of, served), self._score(fit, served, run, log), strict=True))
         metrics, left_out, problems = dict(record.metrics), dict(record.left_out), []
         for metric in due:
-            name, outcome = metric.name, outcomes.get(metric.name)
-            metrics.pop(name, None)
-            left_out.pop(name, None)
-            if isinstance(outcome, Failure):
-                problems.append(f"The metric {name} failed. {scrub(outcome.message)}")
-                # No version matches this one, so it is tried again.
-                left_out[name] = ""
-            elif outcome is not None:
-                metrics[name] = measurement(metric, outcome, versions[name])
+            key = key_of(metric)
+            metrics.pop(key, None)
+            left_out.pop(key, None)
+            if isinstance(outcome := outcomes.get(key), Score):
+                metrics[key] = _measurement(metric, outcome, run)
                 fields = vars(outcome).items()
-                arrays |= {f"{k}:{name}": v for k, v in fields if isinstance(v, np.ndarray)}
-            elif "embedding" in arrays or not _needs_embedding(metric):
-                left_out[name] = versions[name]
-        scored = [name for name, m in metrics.items() if m.version]
-        command = self._command(run, scored) if scored else record.command
+                arrays |= {f"{k}:{key}": v for k, v in fields if isinstance(v, np.ndarray)}
+            elif outcome is not None:
+                problems.append(f"The metric {key} failed. {scrub(outcome.message)}")
+                # No version matches this one, so it is tried again.
+                left_out[key] = ""
+            elif key in outcomes:
+                left_out[key] = metric_version(metric)
+        scored = [(m.metric or key, m.params) for key, m in metrics.items() if m.version]
+        command = self._command(fit, scored) if scored else record.command
         record = replace(record, metrics=metrics, left_out=left_out, command=command)
-        return replace(result, record=record, arrays=arrays).with_problem(*problems)
+        return replace(run, record=record, arrays=arrays).with_problem(*problems)
 
     def _score(
-        self, run: Run, metrics: list[Metric], result: Result, log: Path
-    ) -> dict[str, measuring.Outcome]:
+        self, fit: Fit, metrics: list[Metric], run: Run, log: Path
+    ) -> list[measuring.Outcome]:
         if not metrics:
-            return {}
-        arrays = result.arrays
-        output = Output(
-            embedding=arrays.get("embedding"),
-            seed=self.job.settings.seed,
-            neighbors=arrays["neighbors"].astype(np.intp) if "neighbors" in arrays else None,
-            neighbors_caveat=result.record.caveats.get("neighbors", ""),
-            clusters=arrays.get("clusters"),
-            refit=functools.partial(fitting.refit, self._recipe(run)),
-        )
-        checksum, data = self.loaded.checksum, self.loaded.data
+            return []
+        arguments = metrics, self._output(fit, run), self.limits
         try:
-            return self.worker.call(
-                log, measuring.measure, metrics, checksum, data, output, self.limits
-            )
+            return self.worker.call(log, measuring.measure, *arguments, keeping=self.loaded.kept)
         except Failure as failure:
             if len(metrics) == 1:
-                return {metrics[0].name: failure}
+                return [failure]
         # One of them took the worker down, and must not cost the others their scores.
-        return {m.name: self._score(run, [m], result, log)[m.name] for m in metrics}
+        return [self._score(fit, [metric], run, log)[0] for metric in metrics]
 
-    def _recipe(self, run: Run) -> fitting.Recipe:
-        estimator, params = estimator_of(self.job.method, run.params)
-        classes = len(self.loaded.label_names) or None
-        seed = self.job.settings.seed
-        return fitting.Recipe(estimator, params, run.dim, seed, classes, self.limits)
+    def _output(self, fit: Fit, run: Run) -> Output:
+        kinds = installed().outputs.specs
+        outputs: dict[str, Any] = {
+            name: array.astype(np.intp) if array.dtype.kind == "i" else array
+            for name, array in run.arrays.items()
+            if name in kinds
+        }
+        outputs |= {f"{name}_caveat": reason for name, reason in run.record.caveats.items()}
+        if not self.job.imported:
+            recipe = self._recipe(fit)
+            outputs["refit"] = partial(fitting.refit, recipe, self.limits)
+            outputs["new_estimator"] = partial(fitting.new_estimator, recipe)
+        return Output(seed=self.job.settings.seed, **outputs)
 
-    def _shortcut(self, run: Run) -> dict[str, object] | None:
+    def _recipe(self, fit: Fit) -> Recipe:
+        job, classes = self.job, len(self.loaded.label_names) or None
+        if job.source is None:
+            code, params = estimator_of(job.method, fit.params)
+        else:
+            code, params = job.source, {k: v for k, v in fit.params.items() if k != "estimator"}
+        return Recipe(code, params, fit.dim, job.settings.seed, classes, dict(job.method.arguments))
+
+    def _outputs(self, fit: Fit, earlier: Run | None) -> tuple[list[OutputKind], list[OutputKind]]:
+        """What metrics need, now or in an earlier command, and what only figures need."""
+        specs = installed().metrics.specs
+        scores = earlier.record.metrics.items() if earlier else ()
+        before = [specs[m.metric or key] for key, m in scores if (m.metric or key) in specs]
+        for_metrics = outputs_for([*fit.metrics, *before])
+        for_figures = outputs_for(installed().figures.specs.values())
+        return for_metrics, [kind for kind in for_figures if kind not in for_metrics]
+
+    def _shortcut(self, fit: Fit) -> dict[str, Any] | None:
         """The parameters that leave the embedding out, if the run can do without it."""
         shortcut = self.job.method.without_embedding
         if shortcut is None:
             return None
-        asked = all(run.params.get(name, REQUIRED) == value for name, value in shortcut.items())
-        return dict(shortcut) if asked or not any(map(_needs_embedding, run.metrics)) else None
+        asked = all(fit.params.get(name, REQUIRED) == value for name, value in shortcut.items())
+        return dict(shortcut) if asked or not any(map(needs_embedding, fit.metrics)) else None
 
-    def _lacks_embedding(self, run: Run, result: Result) -> bool:
-        stored = "embedding" in result.arrays
-        return result.record.status == "ok" and not stored and self._shortcut(run) is None
+    def _lacks_an_output(self, fit: Fit, run: Run) -> bool:
+        record = run.record
+        if record.status != "ok":
+            return False
+        return (EMBEDDING not in run.arrays and self._shortcut(fit) is None) or any(
+            kind.member in record.members and record.outputs.get(kind.name) != output_version(kind)
+            for kinds in self._outputs(fit, None)
+            for kind in kinds
+        )
 
-    def _command(self, run: Run, metrics: list[str]) -> str:
-        return repeat_command(self.job, run.params, {"dim": run.dim, "metrics": metrics})
+    def _command(self, fit: Fit, metrics: list[tuple[str, dict[str, Any]]]) -> str:
+        options = {"dim": fit.dim, "metrics": list(dict(metrics))}
+        options |= {f"metric.{n}.{k}": v for n, params in metrics for k, v in params.items()}
+        return repeat_command(self.job, fit.params, options)
 
 
-def measurement(metric: Metric, score: Score, version: str) -> Measurement:
-    """A score as it is recorded."""
+def _measurement(metric: Metric, score: Score, run: Run) -> Measurement:
+    used = used_by(metric, run.record, run.arrays) or []
+    caveats = [run.record.caveats[name] for name in used if name in run.record.caveats]
+    params = changed_metric(metric)
     return Measurement(
         value=score.value,
         higher_is_better=metric.higher_is_better,
         unit=metric.unit,
-        note=scrub(score.note),
-        ranked=score.ranked,
+        note=" ".join(dict.fromkeys(filter(None, [*caveats, scrub(score.note)]))),
+        ranked=score.ranked and not caveats,
         replicates=[] if score.replicates is None else score.replicates.mean(axis=0).tolist(),
         citation=metric.citation,
-        version=version,
+        version=metric_version(metric),
+        metric=metric.name if params else "",
+        params=params,
+        summary=metric.summary,
+        scale=metric.scale,
+        used=used,
+        headline=is_headline(metric),
+        unreduced=score.unreduced,
+        uninformative=score.uninformative,
     )
-
-
-def _needs_embedding(metric: Metric) -> bool:
-    needs = set(metric.needs)
-    return "embedding" in needs or not needs & {"neighbors", "clusters", "transform"}
-
-
-def _is_served(metric: Metric, result: Result) -> bool:
-    if _needs_embedding(metric) and "embedding" not in result.arrays:
-        return False
-    return {"clusters", "transform"}.intersection(metric.needs) <= set(result.record.offers)

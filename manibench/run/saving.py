@@ -3,13 +3,16 @@
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
+import numpy as np
+
+from manibench.outputs import EMBEDDING
 from manibench.store import Arrays, Store
 from manibench.store.records import Record, from_json, to_json
 
 
 @dataclass(frozen=True)
-class Result:
-    """A run as one command sees it.
+class Run:
+    """A record with its arrays, as one command sees it.
 
     Attributes:
         fitted: Whether this command ran it, rather than took it from the store.
@@ -19,16 +22,16 @@ class Result:
     arrays: Arrays
     fitted: bool = False
 
-    def with_problem(self, *problems: str) -> "Result":
-        """The same result, whose message also tells of these problems."""
+    def with_problem(self, *problems: str) -> "Run":
+        """The same run, whose message also tells of these problems."""
         message = " ".join((self.record.message, *problems)).strip()
         return replace(self, record=replace(self.record, message=message))
 
 
-def recall(store: Store, blank: Record) -> Result | None:
-    """The stored fit with this slot and key, be it a fixed run or a grid point. Not a failure."""
-    stem = blank.run_id.rpartition("-")[0]
-    for run_id in dict.fromkeys((blank.run_id, f"{stem}-fixed", f"{stem}-grid")):
+def recall(store: Store, blank: Record) -> Run | None:
+    """The stored fit with this request and content, as a fixed run or a grid point."""
+    asked = blank.run_id
+    for run_id in dict.fromkeys((asked, asked.under("fixed"), asked.under("grid"))):
         record = store.record(run_id)
         if record is None or record.status in ("failed", "timeout"):
             continue
@@ -43,13 +46,13 @@ def recall(store: Store, blank: Record) -> Result | None:
                 # On a finished fit it tells of a failed metric, which is tried again.
                 message="" if record.status == "ok" else record.message,
             )
-            return Result(record, arrays)
+            return Run(record, arrays)
     return None
 
 
-def commit(store: Store, result: Result) -> Result:
-    """Make this the current run of its slot. The store is written only if that changes it."""
-    record, arrays = from_json(to_json(result.record)), result.arrays
+def commit(store: Store, run: Run) -> Run:
+    """Make this the current run of its request. The store is written only if that changes it."""
+    record, arrays = from_json(to_json(run.record)), run.arrays
     with store.lock():
         rivals = [
             r for r in store.records(record.run_id.request) if r.selection == record.selection
@@ -58,11 +61,8 @@ def commit(store: Store, result: Result) -> Result:
         if stored and stored.status == "ok" and record.selection in ("fixed", "grid"):
             if record.status != "ok":
                 # Another command has finished this very run meanwhile.
-                return Result(stored, store.arrays(stored.run_id))
-            # Another command may have measured other metrics meanwhile.
-            theirs = {k: v for k, v in stored.metrics.items() if k not in record.left_out}
-            record = replace(record, metrics=theirs | record.metrics)
-            arrays = store.arrays(stored.run_id) | arrays
+                return Run(stored, store.arrays(stored.run_id))
+            record, arrays = _joined(Run(stored, store.arrays(stored.run_id)), Run(record, arrays))
         if stored is None or not _is_current(record, stored, rivals):
             latest = max((datetime.fromisoformat(r.finished) for r in rivals), default=_now())
             # A clock that is behind another machine's must not leave a stale run in charge.
@@ -71,7 +71,24 @@ def commit(store: Store, result: Result) -> Result:
             store.save(record, arrays)
         else:
             record = stored
-    return replace(result, record=record, arrays=arrays)
+    return replace(run, record=record, arrays=arrays)
+
+
+def same_fit(first: Arrays, second: Arrays) -> bool:
+    """Whether scores of one hold for the other. A method that ignores its seed may not repeat."""
+    both = EMBEDDING in first and EMBEDDING in second
+    return not both or np.array_equal(first[EMBEDDING], second[EMBEDDING])
+
+
+def _joined(theirs: Run, ours: Run) -> tuple[Record, Arrays]:
+    """Ours, with what another command has measured meanwhile."""
+    record = ours.record
+    if not same_fit(theirs.arrays, ours.arrays):
+        return record, ours.arrays
+    metrics = {k: v for k, v in theirs.record.metrics.items() if k not in record.left_out}
+    outputs = theirs.record.outputs | record.outputs
+    record = replace(record, metrics=metrics | record.metrics, outputs=outputs)
+    return record, theirs.arrays | ours.arrays
 
 
 def _is_current(record: Record, stored: Record, rivals: list[Record]) -> bool:

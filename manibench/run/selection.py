@@ -6,9 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from manibench.data import FloatArray, IntArray
-from manibench.run.saving import Result
-from manibench.settings import Rule
-from manibench.specs import Metric
+from manibench.run.saving import Run
 from manibench.store.records import Measurement, Record, Status
 
 
@@ -17,43 +15,61 @@ def choose(scores: FloatArray, higher_is_better: bool) -> IntArray:
     return np.asarray((scores if higher_is_better else -scores).argmax(axis=0))
 
 
-def select(candidates: Sequence[Result], criterion: Metric, rule: Rule) -> Result:
-    """The result that a rule gives. It still bears the id of the fit that it came from."""
-    name = criterion.name
-    eligible = [c for c in candidates if name in c.record.metrics and c.record.metrics[name].ranked]
+def select(candidates: Sequence[Run], key: str, rule: str) -> Run:
+    """The run that a rule gives by the score `key`. It still bears the id of its fit."""
+    eligible = [c for c in candidates if key in c.record.metrics and c.record.metrics[key].ranked]
     if not eligible:
-        return Result(_no_choice([c.record for c in candidates], name), {})
-    if rule == "validation" and criterion.validates:
-        best, score = _choose_per_split(eligible, criterion)
+        return Run(_no_choice([c.record for c in candidates], key), {})
+    higher_is_better = bool(eligible[0].record.metrics[key].higher_is_better)
+    if rule == "validation" and _validates(eligible, key):
+        choices = choose(
+            np.stack([c.arrays[f"validation:{key}"] for c in eligible]), higher_is_better
+        )
+        best, chosen = eligible[np.bincount(choices).argmax()], [eligible[i] for i in choices]
+        scores = {
+            k: _mean_of(chosen, best, k) for k in best.record.metrics if _validates(chosen, k)
+        }
     else:
-        values = np.array([[c.record.metrics[name].value] for c in eligible])
-        best = eligible[choose(values, criterion.higher_is_better)[0]]
-        score = best.record.metrics[name]
+        values = np.array([[c.record.metrics[key].value] for c in eligible])
+        best, scores = eligible[choose(values, higher_is_better)[0]], {}
         if rule == "validation":
+            score = best.record.metrics[key]
             note = f"{score.note} The parameters were chosen by this metric.".strip()
-            score = replace(score, note=note)
-    record = replace(best.record, metrics=best.record.metrics | {name: score})
-    return Result(record, {key: array for key, array in best.arrays.items() if ":" not in key})
+            scores[key] = replace(score, note=note)
+    by_split = ("splits:", "validation:", "replicates:")
+    arrays = {name: array for name, array in best.arrays.items() if not name.startswith(by_split)}
+    return Run(replace(best.record, metrics=best.record.metrics | scores), arrays)
 
 
-def _choose_per_split(eligible: list[Result], criterion: Metric) -> tuple[Result, Measurement]:
-    def stacked(field: str) -> FloatArray:
-        return np.stack([c.arrays[f"{field}:{criterion.name}"] for c in eligible])
-
-    choices = choose(stacked("validation"), criterion.higher_is_better)
-    chosen = choices, np.arange(len(choices))
-    best = eligible[np.bincount(choices).argmax()]
-    score = replace(best.record.metrics[criterion.name], value=stacked("splits")[chosen].mean())
-    if score.replicates:
-        score = replace(score, replicates=stacked("replicates")[chosen].mean(axis=0).tolist())
-    return best, score
+def _validates(runs: Sequence[Run], key: str) -> bool:
+    return all(key in run.record.metrics and f"validation:{key}" in run.arrays for run in runs)
 
 
-def _no_choice(records: list[Record], criterion: str) -> Record:
+def _mean_of(chosen: Sequence[Run], best: Run, key: str) -> Measurement:
+    """The score when each split is answered by the fit that was chosen for it."""
+    own = best.record.metrics[key]
+    if len(best.arrays[f"splits:{key}"]) != len(chosen):
+        return own
+
+    def mean(field: str) -> FloatArray:
+        return np.asarray(
+            np.mean([run.arrays[f"{field}:{key}"][i] for i, run in enumerate(chosen)], 0)
+        )
+
+    scores = [run.record.metrics[key] for run in chosen]
+    return replace(
+        next((score for score in scores if not score.ranked), own),
+        value=float(mean("splits")),
+        replicates=mean("replicates").tolist() if own.replicates else [],
+        fit_value=own.value,
+    )
+
+
+def _no_choice(records: list[Record], key: str) -> Record:
     order: tuple[Status, ...] = ("failed", "timeout", "ok", "skipped")
     worst = min(records, key=lambda record: order.index(record.status))
-    score = worst.metrics.get(criterion)
-    reason = score.note if score else worst.message or f"{criterion} does not apply."
+    score = worst.metrics.get(key)
+    reason = score.note if score else worst.message or f"{key} does not apply."
     status = "skipped" if worst.status == "ok" else worst.status
     message = f"No grid point could be chosen. {reason}"
     return replace(worst, status=status, message=message, metrics={}, left_out={})

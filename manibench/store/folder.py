@@ -5,7 +5,7 @@ import json
 import zipfile
 import zlib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -72,6 +72,28 @@ class Store:
     def arrays(self, run_id: str) -> Arrays:
         """A run's arrays. Empty if the run is absent or damaged."""
         return self._read_arrays(self.path(run_id))
+
+    def take_from(self, other: "Store") -> int:
+        """Copy the runs that this store lacks or has in an older state, and count them."""
+        copied = 0
+        with self.lock():
+            for path in other.root.glob("data/*.zip"):
+                if other.preview(path.stem).keys() - self.preview(path.stem).keys():
+                    write_atomically(self.preview_path(path.stem), path.read_bytes())
+            for theirs in other.records():
+                ours = self.record(theirs.run_id)
+                if ours is None:
+                    write_atomically(
+                        self.path(theirs.run_id), other.path(theirs.run_id).read_bytes()
+                    )
+                elif (joined := _joined(ours, theirs)) != ours:
+                    arrays = [self.arrays(ours.run_id), other.arrays(ours.run_id)]
+                    older, newer = arrays if joined.finished == theirs.finished else arrays[::-1]
+                    self.save(joined, older | newer)
+                else:
+                    continue
+                copied += 1
+        return copied
 
     def save_preview(self, name: str, arrays: Mapping[str, NDArray[Any]]) -> None:
         """Write what figures need to know of a data set."""
@@ -141,6 +163,14 @@ def current(records: Iterable[Record]) -> list[Record]:
     """The records that no newer run supersedes."""
     by_age = sorted(records, key=lambda record: record.finished)
     return list({(r.run_id.request, r.selection): r for r in by_age}.values())
+
+
+def _joined(first: Record, second: Record) -> Record:
+    """One run from two stores: the later that finished, with any scores that only the other has."""
+    older, newer = sorted(
+        (first, second), key=lambda record: (record.status == "ok", record.finished)
+    )
+    return replace(newer, metrics=newer.metrics | older.metrics | newer.metrics)
 
 
 def _pack(arrays: Mapping[str, NDArray[Any]], record: str | None = None) -> bytes:

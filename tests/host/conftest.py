@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from manibench import registry
-from manibench.run import fingerprint, loading
+from manibench.run import fingerprint
 
 COMMAND = [sys.executable, "-P", "-c", "from manibench.cli.main import main; main()"]
 
@@ -94,7 +94,6 @@ def notebook(lab, monkeypatch):
     assert "zoo" in entry_points(group="manibench").names
     yield lab
     registry.installed.cache_clear()
-    loading._load.cache_clear()
     fingerprint.forget()
     for name in [name for name in sys.modules if name.startswith("zoo")]:
         del sys.modules[name]

@@ -1,6 +1,7 @@
 """Mistakes get one clear line before any work, and text stays text."""
 
 import getpass
+import re
 import shlex
 import sys
 from pathlib import Path
@@ -9,11 +10,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from manibench.cli.arguments import read_arguments, read_parameters
+from manibench.cli.config import composed
 from manibench.cli.main import main
-from manibench.cli.options import register
-from manibench.cli.overrides import read_parameters
-from manibench.cli.preflight import preflight
-from manibench.registry import installed
+from manibench.cli.sweep import jobs_of
 from manibench.run.provenance import command, scrub
 
 MISTAKES = {
@@ -47,16 +47,33 @@ MISTAKES = {
     "dataset=file": "needs dataset.path",
     "dataset=file dataset.path=été.csv": "No such file: été.csv",
     "dim=0": "dim must be a whole number",
-    "-m dim=2,two": "not 'two'",
+    "-m dim=2,two": "dim: Value 'two'",
     "dim=[2": "Cannot read 'dim=[2'",
     "timeout=-1": "positive number",
-    "tune=yes": "true or false",
+    "tune=maybe": "tune: Value 'maybe'",
+    "metric=lcmc": "write metrics=[a,b]",
+    "metric.trustworthiness.k=3": "Did you mean 'n_neighbors'?",
+    "metric.trustworthiness.n_neighbors=few": "metric.trustworthiness.n_neighbors: Value 'few'",
+    "metric.lcmc.n_neighbors=3": "lcmc is not among the metrics",
+    "dataset.subsample=0": "dataset.subsample must be a whole number",
+    "method=lle method.after_pca=0.5": "after_pca must be a whole number",
+    "method=reader method.weights=gone.npy": "There is no file at gone.npy",
+    "method=null": "selects no run",
+    "dataset=file dataset.drop=[Größe,m(g)]": """'dataset.drop=["Größe","m(g)"]'""",
+    "--quick": "Unknown flag --quick",
+    "export nowhere --to a.csv": "nowhere is not a result store",
     "method=lle dataset=digits published=true": "no published figure",
     "report nowhere": "nowhere is not a result store",
     "check atlass": "Did you mean 'atlas'?",
     "new-plugin ../up": "cannot name a plugin",
     "new-plugin lle": "already uses the name",
 }
+
+
+def planned(*words):
+    arguments = read_arguments(words)
+    with composed(arguments) as config:
+        return jobs_of(config, arguments)
 
 
 @pytest.mark.parametrize("line", MISTAKES)
@@ -70,16 +87,28 @@ def test_a_mistake_gets_one_line_and_starts_nothing(notebook, monkeypatch, capsy
 
 
 def test_a_glob_leaves_out_what_needs_a_setting_and_says_so(notebook, capsys):
-    register(installed())
-    sweep = preflight(["method=glob([c*,optional])"], installed())
-    assert sweep.overrides == ["method=collapsed,columns,optional"]
+    jobs = planned("method=glob([c*,optional])")
+    assert [job.method.name for job in jobs] == ["chatty", "collapsed", "columns", "optional"]
     assert "method=custom, which needs method.estimator" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("preset", sorted(Path(__file__).parents[2].glob("conf/experiment/*.yaml")))
+@pytest.mark.parametrize(
+    "preset", sorted(Path(__file__).parents[2].glob("conf/*/experiment/*.yaml"))
+)
 def test_every_preset_is_a_valid_sweep(preset):
-    register(installed())
-    assert preflight([f"+experiment={preset.stem}"], installed()).n_jobs > 1
+    assert len(planned(f"+experiment={preset.stem}")) > 1
+
+
+def test_a_sweep_is_the_product_of_its_values_with_each_data_set_loaded_once():
+    jobs = planned("method=pca,lle", "dataset=swiss_roll", "dataset.noise=0,1", "embeddings=[a,b]")
+    found = [(job.dataset_params["noise"], job.method.name) for job in jobs]
+    assert found == [(noise, name) for noise in (0, 1) for name in ("pca", "lle", "a", "b")]
+
+
+def test_the_time_in_a_folders_name_is_the_same_for_every_job():
+    jobs = planned("seed=range(0,30)", "out=runs/${now:%H-%M-%S-%f}")
+    [out] = {job.settings.out for job in jobs}
+    assert re.fullmatch(r"runs/[\d-]+", out)
 
 
 TEXT = st.text(st.sampled_from("a1 ,=()[]{}'\"\\$~é*:#.-"))

@@ -21,7 +21,10 @@ def test_the_main_command(lab, need_data):
     assert set(rows.status) == {"ok"}
     values = rows.pivot(index="dim", columns=["metric", "method"], values="value")
     assert list(values.index) == [2, 10, 20, 30]
-    assert (values.nn_error.atlas < values.nn_error.lle)[[10, 20, 30]].all()
+    assert (values.model_nn_error.atlas < values.model_nn_error.lle)[[10, 20, 30]].all()
+    assert values.model_nn_error.lle.equals(values.nn_error.lle)
+    assert values.nn_error.atlas[2] > values.model_nn_error.atlas[2] + 10
+    assert f"{values.model_nn_error.atlas[10]:.2f}" in done.stdout
     assert (values.n_charts.atlas <= 159).all()
     assert (values.fit_seconds > 0).all(axis=None)
     assert f"{values.nn_error.atlas[10]:.2f}" in done.stdout
@@ -45,7 +48,10 @@ def test_every_launcher_gives_the_same_scores(lab):
     sweep = ["method=projection,lle", "-m", "dataset=blobs", "seed=1", "metrics=nn_error"]
     launchers = ("basic", "joblib", "submitit_local")
     for name in launchers:
-        lab.run(*sweep, "grid.projection.draw=[1,2]", f"hydra/launcher={name}", f"out={name}")
+        options = [f"hydra/launcher={name}", f"out={name}", "hydra.job.chdir=true"]
+        done = lab.run(*sweep, "grid.projection.draw=[1,2]", *options)
+        assert "warning" not in done.stderr.lower()
+        assert "lle on blobs, d = 2, seed 1: ok in" in done.stderr
     assert len(lab.scores("basic")) == 4
     assert lab.scores("basic") == lab.scores("joblib") == lab.scores("submitit_local")
     lab.wait_for(lambda: not lab.processes())
@@ -94,8 +100,9 @@ def test_a_users_own_preset_is_swept_once(lab):
     (presets / "mine.yaml").write_text(
         f"# @package _global_\nmetrics: spread\nhydra: {{sweeper: {{params: {sweep}}}}}\n"
     )
-    lab.run("--config-dir", "my presets", "+experiment=mine")
-    assert len(lab.scores()) == len(list(lab.cwd.glob("reports/local/logs/*/*/.hydra"))) == 2
+    done = lab.run("--config-dir", "my presets", "+experiment=mine")
+    assert len(lab.scores()) == len(lab.fits()) == 2
+    assert "2 new, 0 from the store" in done.stderr
 
 
 def test_showing_a_sweeps_config_runs_nothing(lab):
@@ -109,3 +116,26 @@ def test_the_report_is_built_when_nobody_reads_the_table(lab):
         process.stdout.close()
         assert "Traceback" not in process.stderr.read()
     assert len(lab.scores()) == 1
+
+
+@pytest.mark.parametrize("name", ["results.csv", "index.html"])
+def test_a_users_file_is_never_overwritten(lab, name):
+    (lab.cwd / name).write_text("a,b\n1,2\n3,5\n4,1\n")
+    done = lab.run("method=columns", "dataset=blobs", "out=.", status=2)
+    assert name in done.stderr
+    assert [path.name for path in lab.cwd.iterdir()] == [name]
+    assert (lab.cwd / name).read_text() == "a,b\n1,2\n3,5\n4,1\n"
+
+
+def test_a_folder_named_by_the_time_gets_the_runs_and_the_report(lab):
+    lab.run("method=columns,projection", "dataset=blobs", "metrics=spread", "out=runs/${now:%S-%f}")
+    [folder] = (lab.cwd / "runs").iterdir()
+    assert len(lab.scores(folder)) == 2
+
+
+def test_a_job_that_dies_costs_only_its_own_runs(lab):
+    pytest.importorskip("submitit")
+    options = ["dataset=blobs", "metrics=spread", "hydra.sweeper.max_batch_size=1"]
+    done = lab.run("method=parricide,columns", *options, "hydra/launcher=submitit_local", status=1)
+    assert "The job for parricide on blobs, seed 0 ended early" in done.stderr
+    assert set(lab.results().method) == {"columns"}

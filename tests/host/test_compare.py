@@ -65,3 +65,57 @@ def test_a_misspelt_parameter_of_a_class_gets_the_nearest_name(notebook):
 
     table = manibench.compare(X, methods=[Columns], grid={"Columns": {"strech": 2}})
     assert table.message.item() == "Unknown parameter 'strech'. Did you mean 'stretch'?"
+
+
+def test_configured_estimators_pipelines_and_arrays_compete_under_their_names(notebook):
+    from sklearn.decomposition import PCA
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+
+    pipeline = make_pipeline(StandardScaler(), PCA(2))
+    methods = {"pca": PCA(3), "scaled": pipeline, "ready": X[:, 1:3], "renamed": "columns"}
+    table = manibench.compare(X, methods=methods, metrics="spread")
+    assert not hasattr(pipeline[-1], "components_")
+    scores = table[table.metric == "spread"].set_index(["method", "dim"]).value
+    assert scores.to_dict() == pytest.approx(
+        {
+            ("pca", 3): PCA(3).fit_transform(X).std(),
+            ("scaled", 2): pipeline.fit_transform(X).std(),
+            ("ready", 2): X[:, 1:3].std(),
+            ("renamed", 2): X[:, :2].std(),
+        }
+    )
+    assert set(table[table.metric == "fit_seconds"].method) == {"pca", "scaled", "renamed"}
+
+
+def test_a_frame_and_an_anndata_give_what_their_arrays_give(notebook):
+    anndata = pytest.importorskip("anndata")
+    kind = np.where(X[:, 0] + X[:, 3] > 0, "up", "down")
+    frame = pd.DataFrame(X, [f"c{i}" for i in range(40)], list("abcd"))
+    cells = anndata.AnnData(frame, obs=frame[[]].assign(kind=kind), obsm={"X_own": X[:, :2]})
+
+    def errors(*arguments, **options):
+        table = manibench.compare(*arguments, metrics="nn_error", **options)
+        return list(table[table.metric == "nn_error"].value)
+
+    [expected] = errors(X, kind, ["columns"])
+    shuffled = frame[["a", "b"]].sample(frac=1, random_state=0)
+    methods = {"columns": "columns", "shuffled": shuffled}
+    assert errors(frame.assign(kind=kind), "kind", methods) == [expected] * 2
+    assert errors(cells, "kind", ["columns"], embeddings=["X_own"]) == [expected] * 2
+
+
+@pytest.mark.parametrize("scale", [1e-300, 1e300])
+def test_data_of_an_extreme_size_is_refused_with_a_way_out_that_works(scale):
+    with pytest.raises(manibench.InputError, match=r"set dataset\.standardize=true"):
+        manibench.compare(scale * X, methods=["pca"])
+    options = {"methods": ["pca"], "metrics": "trustworthiness", "dataset": {"standardize": True}}
+    first, second = (
+        manibench.compare(data, **options).set_index("metric") for data in (X, scale * X)
+    )
+    assert second.value["trustworthiness"] == pytest.approx(first.value["trustworthiness"])
+
+
+def test_the_dimension_is_not_tuned_without_labels():
+    with pytest.raises(manibench.InputError, match="tune_dim needs labels"):
+        manibench.compare(X, methods=["pca"], dim=[1, 2], tune_dim=True)

@@ -12,8 +12,10 @@ import pytest
 
 import manibench
 from manibench.errors import InputError
-from manibench.run.fitting import checked_embedding
-from manibench.run.worker import Worker
+from manibench.run.checks import checked_embedding
+from manibench.sandbox.limits import total_memory
+from manibench.sandbox.watch import LOG_BYTES
+from manibench.sandbox.worker import Worker
 
 pytestmark = pytest.mark.xdist_group("isolation")
 
@@ -37,7 +39,9 @@ FAILURES = {
 
 @pytest.fixture(scope="module")
 def rows(shared_lab):
-    methods = ",".join(["heavy", *FAILURES, "meddles", "sloppy", "columns", "threads"])
+    methods = ",".join(
+        ["heavy", *FAILURES, "meddles", "sloppy", "columns", "threads", "pooled", "chatty"]
+    )
     options = ["dataset=blobs", "metrics=spread", "timeout=2", "memory_gb=0.3"]
     printed = shared_lab.run("-m", f"method={methods}", *options, status=1).stdout
     assert all(name in printed for name in FAILURES)
@@ -55,7 +59,15 @@ def test_a_failure_gets_one_row_with_its_reason(rows, method):
 
 def test_the_other_runs_finish_on_unchanged_data(rows):
     scores = rows[rows.metric == "spread"].value
-    assert set(scores.index) == {"heavy", "meddles", "sloppy", "columns", "threads"}
+    assert set(scores.index) == {
+        "heavy",
+        "meddles",
+        "sloppy",
+        "columns",
+        "threads",
+        "pooled",
+        "chatty",
+    }
     assert scores.nunique() == 1
 
 
@@ -80,6 +92,41 @@ def test_peak_memory_belongs_to_the_run(rows):
     peaks = rows[rows.metric == "peak_mb"].value
     assert 190 < peaks["heavy"] < 260
     assert peaks["columns"] < 20
+
+
+def test_pages_that_a_pool_shares_count_once(rows):
+    assert 140 < rows[rows.metric == "peak_mb"].value["pooled"] < 300
+
+
+def test_a_long_log_keeps_its_start_and_its_end(rows, shared_lab):
+    log = (
+        shared_lab.cwd / "reports/local/logs" / f"{rows.run_id['chatty'].iloc[0]}.log"
+    ).read_text()
+    assert len(log) <= LOG_BYTES
+    assert log.startswith("first")
+    assert log.endswith("last\n")
+
+
+@pytest.mark.parametrize(
+    ("dataset", "reason"), [("bottomless", "memory cap of 0.5 GB"), ("crashes", "status 7")]
+)
+def test_a_loader_is_held_to_the_limits_too(lab, dataset, reason):
+    done = lab.run("method=columns", f"dataset={dataset}", "memory_gb=0.5", status=1)
+    assert f"The data set {dataset} could not be loaded" in done.stderr
+    assert reason in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("membership", "file"),
+    [("0::/job/step", "job/memory.max"), ("4:memory:/job/step", "memory/memory.limit_in_bytes")],
+)
+def test_the_default_cap_follows_a_control_group(tmp_path, membership, file):
+    contents = {"proc/self/cgroup": f"3:cpu:/\n{membership}\n", f"sys/fs/cgroup/{file}": "1000\n"}
+    for name, text in (contents | {"sys/fs/cgroup/job/step/memory.max": "max\n"}).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    assert total_memory(tmp_path) == 1000
+    assert total_memory(tmp_path / "nothing") == psutil.virtual_memory().total
 
 
 def test_a_fit_gets_one_thread(rows):

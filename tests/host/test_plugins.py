@@ -6,41 +6,67 @@ import shlex
 import subprocess
 import sys
 import tomllib
+from contextlib import closing, nullcontext
 from importlib.metadata import EntryPoint
+from importlib.util import find_spec
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import manibench
-from manibench import registry
+from manibench import conformance, registry
 from manibench.cli.scaffold import write_plugin
+from manibench.sandbox.worker import Worker
 
 ROOT = Path(__file__).parents[2]
 TUTORIAL = (ROOT / "docs/plugins.md").read_text("utf-8")
 BUILT_IN = registry.installed()
-FILES = {
-    "semeion": "semeion.data",
-    "frey_faces": "frey_rawface.mat",
-    "isomap_faces": "face_1024.mat",
-    "yale_b": "YaleB_32x32.mat",
-    "coil20": "COIL20.mat",
-}
 
 
+@pytest.fixture(scope="module")
+def workers(tmp_path_factory):
+    with closing(Worker(1)) as first, closing(Worker(1)) as second:
+        yield [(worker, tmp_path_factory.mktemp("check") / "log") for worker in (first, second)]
+
+
+@pytest.fixture
+def warm_sandboxes(workers, monkeypatch):
+    """The same two processes for every built-in, so that libraries are imported only once."""
+    monkeypatch.setattr(conformance, "_sandbox", map(nullcontext, workers).__next__)
+
+
+@pytest.mark.xdist_group("conformance")
+@pytest.mark.filterwarnings("ignore:.*(Equal rows land apart|dim)")
 @pytest.mark.parametrize(
-    "name", [*BUILT_IN.methods.specs, *BUILT_IN.datasets.specs, *BUILT_IN.metrics.specs]
+    "name",
+    [*BUILT_IN.methods.specs, *BUILT_IN.datasets.specs, *BUILT_IN.metrics.specs],
 )
-def test_every_built_in_conforms(name, need_data, tmp_path):
-    if name in FILES:
-        need_data(FILES[name])
-    if name == "umap":
-        pytest.importorskip("umap")
+def test_every_built_in_conforms(name, need_data, tmp_path, warm_sandboxes):
+    for download in getattr(BUILT_IN.datasets.specs.get(name), "downloads", ()):
+        need_data(download.name)
+    for module in getattr(BUILT_IN.methods.specs.get(name), "requires", ()):
+        if not find_spec(module):
+            pytest.skip(f"{module} is not installed")
     (tmp_path / "a.csv").write_text("x,y\n0.5,2.5\n1.5,0.5\n0.1,0.7\n")
     params = {
         "custom": {"estimator": "sklearn.decomposition:PCA"},
         "file": {"path": str(tmp_path / "a.csv")},
     }
     manibench.check(name, **params.get(name, {}))
+
+
+def test_equal_rows_that_land_apart_are_only_a_warning(notebook):
+    with pytest.warns(UserWarning, match="Equal rows land apart"):
+        manibench.check("jitters")
+
+
+def test_a_supervised_estimator_is_told_why_it_cannot_compete():
+    estimator = "sklearn.discriminant_analysis:LinearDiscriminantAnalysis"
+    table = manibench.compare(
+        np.eye(5), methods=["custom"], grid={"custom": {"estimator": estimator}}
+    )
+    assert "LinearDiscriminantAnalysis is supervised" in table.message.item()
 
 
 @pytest.mark.parametrize(
@@ -116,11 +142,16 @@ def test_a_new_plugin_passes_its_own_test_and_is_never_overwritten(lab, kind):
     assert (folder / "README.md").read_text() == "mine"
 
 
-def test_every_package_is_listed_for_the_wheel():
-    setup = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]
-    folders = [*ROOT.glob("manibench/**/__init__.py"), *ROOT.glob("plugins/**/__init__.py")]
-    names = {".".join(f.parent.relative_to(ROOT).parts).removeprefix("plugins.") for f in folders}
-    assert names | {"manibench_conf"} == set(setup["packages"])
+def test_every_plugin_folder_has_an_entry_point():
+    points = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["entry-points"]
+    folders = {path.parent.name for path in ROOT.glob("plugins/*/__init__.py")}
+    assert folders == set(points["manibench"].values())
+
+
+def test_the_host_knows_nothing_of_atlas():
+    sources = [path for path in ROOT.glob("manibench/**/*.*") if path.suffix != ".pyc"]
+    assert len(sources) > 50
+    assert not [p for p in sources if re.search("atlas|chart", p.read_text("utf-8"), re.I)]
 
 
 def test_other_methods_run_when_the_default_ones_plugin_is_broken(lab):

@@ -18,7 +18,7 @@ SWEEP = ["-m", "method=columns,slow", "dataset=blobs", "dim=[1,2,3]", "metrics=s
 def compare(data, method="columns", metrics="spread", **options):
     """Scores by metric, through a store, but without the cost of its report."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("manibench.notebook.build_report", lambda stores, out: None)
+        patch.setattr("manibench.notebook.build_report", lambda stores, out, figures: None)
         table = manibench.compare(
             data.X, data.labels, [method], metrics=metrics, out="store", **options
         )
@@ -46,10 +46,11 @@ def test_a_fixed_run_serves_as_a_grid_point(notebook, blobs):
 
 
 def test_an_embedding_is_made_only_when_a_metric_needs_it(notebook, blobs):
-    first = compare(blobs, "ranker", "nn_error")
+    first = compare(blobs, "ranker", "model_nn_error")
     assert "embedding" not in Store(Path("store")).arrays(stored()[0].run_id)
     second = compare(blobs, "ranker", "spread")
-    assert (second["nn_error"], second["spread"]) == (first["nn_error"], blobs.X[:, :2].std())
+    assert second["model_nn_error"] == first["model_nn_error"]
+    assert second["spread"] == blobs.X[:, :2].std()
     compare(blobs, "ranker", ["nn_error", "first_cell"])
     assert len(notebook.fits()) == 2
 
@@ -63,6 +64,43 @@ def test_an_edited_helper_module_supersedes_the_run_until_it_is_restored(noteboo
         [record] = current(stored())
         assert record.metrics["spread"].value == scale * before
     assert len(notebook.fits()) == len(stored()) == 2
+
+
+def test_an_edit_to_comments_and_docstrings_refits_nothing(notebook, blobs):
+    compare(blobs)
+    source = notebook.site / "zoo_methods.py"
+    text = source.read_text().replace(
+        "class Columns:", 'class Columns:  # Plain.\n    """Two."""\n'
+    )
+    source.write_text(f'"""Methods."""\n{text}')
+    compare(blobs)
+    assert notebook.fits() == ["Columns"]
+
+
+def test_of_the_host_only_code_that_can_affect_a_fit_counts(monkeypatch):
+    read, seen = fingerprint._read, set()
+    monkeypatch.setattr(fingerprint, "_read", lambda m, path: seen.add(m) or read(m, path))
+    fingerprint.fingerprint.__wrapped__("manibench", "manibench_lle", "manibench.run.fitting")
+    host = {name for name in seen if name.startswith("manibench.")}
+    assert "manibench.numerics.spectral" in host
+    assert {name for name in host if ".numerics." not in name} == {"manibench.run.fitting"}
+
+
+def test_an_edit_to_a_file_that_a_method_reads_causes_a_fresh_fit(notebook, blobs):
+    for gain in (2, 3, 3):
+        np.save("weights.npy", gain * np.eye(6, 2))
+        scores = compare(blobs, "reader", grid={"reader": {"weights": "weights.npy"}})
+        assert scores["spread"] == pytest.approx(gain * blobs.X[:, :2].std())
+    assert len(notebook.fits()) == 2
+
+
+def test_scores_under_other_parameters_stand_beside_the_first(notebook, blobs):
+    compare(blobs, metrics="moment")
+    compare(blobs, metrics="moment", metric={"moment": {"power": 4}})
+    [record] = stored()
+    assert record.metrics["moment"].value == (blobs.X[:, :2] ** 2).mean()
+    assert record.metrics["moment (power=4)"].value == (blobs.X[:, :2] ** 4).mean()
+    assert len(notebook.fits()) == 1
 
 
 def test_an_edited_metric_is_measured_again_without_a_refit(notebook, blobs):

@@ -2,20 +2,19 @@ import errno
 import os
 import zipfile
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from manibench.run.saving import Result, commit
+from manibench.run.saving import Run, commit
 from manibench.specs import Published
 from manibench.store import Store, current
-from manibench.store.records import DataInfo, Measurement, MethodInfo, Record
+from manibench.store.records import DataInfo, Measurement, MethodInfo, Record, RunId
 
 RECORD = Record(
-    "aa11-bb22-fixed",
+    RunId("aa11-bb22-fixed"),
     DataInfo("été", {"noise": 0.5}, "c" * 64, 3, 2, published=[Published("m", 2, "e", 1.5)]),
     MethodInfo("m", {"k": [1, None]}),
     dim=2,
@@ -24,14 +23,6 @@ RECORD = Record(
     metrics={"e": Measurement(0.1, False, "%", replicates=[0.1, 0.2])},
 )
 ARRAYS = {"embedding": np.arange(6.0).reshape(3, 2)}
-
-
-def test_a_store_of_format_version_1_opens_whole(tmp_path):
-    store = Store(tmp_path)
-    store.path(RECORD.run_id).parent.mkdir(parents=True)
-    with zipfile.ZipFile(store.path(RECORD.run_id), "w") as archive:
-        archive.write(Path(__file__).with_name("record_v1.json"), "record.json")
-    assert store.records() == [RECORD]
 
 
 @given(st.data())
@@ -74,12 +65,25 @@ def test_a_full_disk_leaves_the_stored_run_as_it_was(tmp_path, monkeypatch):
 def test_a_failure_does_not_replace_the_same_run_finished_by_another_command(tmp_path):
     store = Store(tmp_path)
     store.save(RECORD, ARRAYS)
-    commit(store, Result(replace(RECORD, status="timeout", metrics={}), {}))
+    commit(store, Run(replace(RECORD, status="timeout", metrics={}), {}))
     assert store.records() == [RECORD]
 
 
 def test_a_new_run_supersedes_one_from_a_clock_that_is_ahead(tmp_path):
     store = Store(tmp_path)
     store.save(replace(RECORD, finished="2999-01-01T00:00:00.000000+00:00"), ARRAYS)
-    commit(store, Result(replace(RECORD, run_id="aa11-cc33-fixed"), ARRAYS))
+    commit(store, Run(replace(RECORD, run_id=RunId("aa11-cc33-fixed")), ARRAYS))
     assert [record.run_id for record in current(store.records())] == ["aa11-cc33-fixed"]
+
+
+def test_merging_keeps_every_score_of_a_run_that_both_stores_have(tmp_path):
+    ours, theirs = Store(tmp_path / "a"), Store(tmp_path / "b")
+    ours.save(RECORD, ARRAYS)
+    later = replace(RECORD, finished="2027", metrics={"f": Measurement(2.0, True)})
+    theirs.save(later, ARRAYS | {"points:f": np.ones(3)})
+    theirs.save(replace(RECORD, run_id=RunId("cc33-dd44-fixed")), ARRAYS)
+    theirs.save_preview("p", {"points": np.eye(3)})
+    assert [ours.take_from(theirs), ours.take_from(theirs)] == [2, 0]
+    assert [set(record.metrics) for record in ours.records()] == [{"e", "f"}, {"e"}]
+    assert set(ours.arrays(RECORD.run_id)) == {"embedding", "points:f"}
+    assert np.array_equal(ours.preview("p")["points"], np.eye(3))

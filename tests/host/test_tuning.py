@@ -8,12 +8,10 @@ import numpy as np
 import pytest
 
 import manibench
-from manibench.run.saving import Result
+from manibench.run.saving import Run
 from manibench.run.selection import choose, select
 from manibench.store.records import DataInfo, Measurement, MethodInfo, Record
 from manibench_classification.protocol import jackknife_groups, split_errors, training_masks
-
-ERROR = manibench.Metric("error", "m:f", higher_is_better=False, validates=True)
 
 
 def ranking(Y):
@@ -25,7 +23,7 @@ def candidate(index, errors):
     record = Record("a-b-grid", DataInfo("d", {}, "", 0, 0), MethodInfo("m", {"i": index}), 2, 0)
     arrays = {"splits": errors.test, "validation": errors.validation}
     arrays = {f"{k}:error": v for k, v in (arrays | {"replicates": errors.replicates}).items()}
-    return Result(replace(record, metrics={"error": score}), arrays)
+    return Run(replace(record, metrics={"error": score}), arrays)
 
 
 def test_with_shuffled_labels_validation_scores_chance_and_the_oracle_does_not():
@@ -39,7 +37,7 @@ def test_with_shuffled_labels_validation_scores_chance_and_the_oracle_does_not()
             candidate(i, split_errors(r, labels, training, groups)) for i, r in enumerate(rankings)
         ]
         rules = ("validation", "oracle")
-        scores.append([select(grid, ERROR, rule).record.metrics["error"].value for rule in rules])
+        scores.append([select(grid, "error", rule).record.metrics["error"].value for rule in rules])
     validation, oracle = np.mean(scores, axis=0)
     assert validation == pytest.approx(50, abs=2)
     assert oracle < 46
@@ -96,14 +94,30 @@ def test_a_marked_score_is_never_chosen(blobs):
         blobs.X,
         blobs.labels,
         ["ranker"],
-        metrics="nn_error",
+        metrics="model_nn_error",
         grid={"ranker": {"first": [0, 2]}},
         select=["validation", "oracle"],
     )
-    points = rows_of(table, "grid").value
+    points = rows_of(table, "grid", "model_nn_error").value
     assert points.min() < 10 < points.max()
     for rule in ("validation", "oracle"):
-        assert rows_of(table, rule).value.item() == pytest.approx(points.max())
+        assert rows_of(table, rule, "model_nn_error").value.item() == pytest.approx(points.max())
+
+
+def test_tuning_goes_by_the_embedding_whatever_a_methods_own_ranking_says(blobs):
+    options = {"grid": {"two_faced": {"first": [0, 2]}}, "metrics": ["model_nn_error", "nn_error"]}
+    table = manibench.compare(blobs.X, blobs.labels, ["two_faced"], **options)
+    chosen = rows_of(table, "validation")
+    assert json.loads(chosen.params.item()) == {"first": 2}
+    assert chosen.value.item() < 10 < rows_of(table, "validation", "model_nn_error").value.item()
+
+
+def test_without_a_ranking_both_errors_stay_equal_through_tuning(blobs):
+    options = {"grid": {"projection": {"draw": range(8)}}}
+    table = manibench.compare(blobs.X, blobs.labels, ["projection"], **options)
+    errors = [rows_of(table, "validation", m).value.item() for m in ("nn_error", "model_nn_error")]
+    assert errors[0] == errors[1]
+    assert errors[0] not in set(rows_of(table, "grid").value)
 
 
 def test_without_labels_the_named_metric_chooses(blobs):

@@ -24,6 +24,12 @@ SOUND = {
     "slow": "Slow",
     "heavy": "Heavy",
     "threads": "Threads",
+    "pooled": "Pooled",
+    "chatty": "Chatty",
+    "parricide": "Parricide",
+    "jitters": "Jitters",
+    "impostor": "Impostor",
+    "dense": "Dense",
 }
 
 
@@ -43,6 +49,13 @@ def manibench_methods():
             params={"embed": True, "first": 0},
             without_embedding={"embed": False},
         ),
+        manibench.Method("two_faced", "zoo_methods:TwoFaced", params={"first": 0}),
+        manibench.Method("reader", "zoo_methods:Reader", {"weights": None}, paths=["weights"]),
+        manibench.Method(
+            "renamed",
+            "zoo_methods:Renamed",
+            arguments={"n_components": "n_dims", "random_state": "seed"},
+        ),
         manibench.Method("moody", "zoo_methods:Moody"),
         manibench.Method("unseeded", "zoo_methods:Unseeded"),
         manibench.Method("optional", "zoo_methods:Columns", requires={"no_such": "pip install x"}),
@@ -60,6 +73,8 @@ def manibench_datasets():
     return [
         manibench.Dataset("blobs", "zoo_methods:blobs", {"labelled": True}, published=figures),
         manibench.Dataset("offline", "zoo_methods:offline"),
+        manibench.Dataset("bottomless", "zoo_methods:bottomless"),
+        manibench.Dataset("crashes", "zoo_methods:crashes"),
     ]
 
 
@@ -68,6 +83,7 @@ def manibench_metrics():
     return [
         manibench.Metric("spread", "zoo_metrics:spread"),
         manibench.Metric("first_cell", "zoo_metrics:first_cell"),
+        manibench.Metric("moment", "zoo_metrics:moment", params={"power": 2}),
         manibench.Metric("crashing", "zoo_metrics:crashing"),
         manibench.Metric("backwards", "zoo_metrics:misplacement", higher_is_better=True),
     ]

@@ -1,3 +1,4 @@
+import multiprocessing
 import os
 import re
 import subprocess
@@ -27,6 +28,21 @@ def offline():
     with Path("downloads.log").open("a") as log:
         print("tried", file=log)
     raise TimeoutError("no answer")
+
+
+def bottomless():
+    hoard = []
+    for _ in range(30):
+        hoard.append(np.ones(50 * 2**20, dtype=np.uint8))
+        time.sleep(0.01)
+
+
+def crashes():
+    os._exit(7)
+
+
+def ranking(Y, k):
+    return np.linalg.norm(Y[:, None] - Y, axis=2).argsort(axis=1)[:, 1 : k + 1]
 
 
 class Columns:
@@ -67,7 +83,81 @@ class Ranker(Columns):
         return self.Y
 
     def rank_neighbors(self, k):
-        return np.linalg.norm(self.Y[:, None] - self.Y, axis=2).argsort(axis=1)[:, 1 : k + 1]
+        return ranking(self.Y, k)
+
+
+class TwoFaced(Columns):
+    """Its ranking is good where its embedding is bad."""
+
+    def misbehave(self, X):
+        self.other = X[:, 2 - self.first :][:, :2]
+
+    def rank_neighbors(self, k):
+        return ranking(self.other, k)
+
+
+class Impostor:
+    """Noise for an embedding, and the data's best neighbours for a ranking."""
+
+    def fit_transform(self, X):
+        self.X = X
+        return np.random.default_rng(5).normal(size=(len(X), 2))
+
+    def rank_neighbors(self, k):
+        time.sleep(0.5)
+        return ranking(self.X[:, 2:4], k)
+
+
+class Reader(Columns):
+    def __init__(self, n_components, weights):
+        self.weights = weights
+
+    def transform(self, X):
+        return X @ np.load(self.weights)
+
+
+class Renamed:
+    def __init__(self, n_dims=2, seed=None):
+        self.n_dims, self.seed = n_dims, seed
+
+    def fit_transform(self, X):
+        return X[:, : self.n_dims] + self.seed
+
+
+class Dense(Columns):
+    """Offers outputs that take work, and notes each time that it does that work."""
+
+    def misbehave(self, X):
+        self.X = X
+
+    def density(self):
+        with Path("fits.log").open("a") as log:
+            print("density", file=log)
+        return np.abs(self.X[:, 0])
+
+    @property
+    def clusters_(self):
+        with Path("fits.log").open("a") as log:
+            print("clusters", file=log)
+        return (self.X[:, 2] > 1.5).astype(int)
+
+
+class Jitters(Columns):
+    def transform(self, X):
+        return super().transform(X) + np.random.default_rng(0).normal(size=(len(X), 1))
+
+
+class Pooled(Columns):
+    def misbehave(self, X):
+        ballast = np.ones(150 * 2**20, dtype=np.uint8)
+        with multiprocessing.get_context("fork").Pool(8):
+            time.sleep(0.6)
+        del ballast
+
+
+class Chatty(Columns):
+    def misbehave(self, X):
+        print("first", *["chatter" * 100] * 10_000, "last", sep="\n")
 
 
 class Moody(Columns):
@@ -180,3 +270,11 @@ class Misshapen(Columns):
 class Collapsed(Columns):
     def transform(self, X):
         return np.zeros((len(X), 2))
+
+
+class Parricide(Columns):
+    """Kills the job that supervises it, as a cluster does at its limits."""
+
+    def misbehave(self, X):
+        psutil.Process().parent().kill()
+        time.sleep(60)

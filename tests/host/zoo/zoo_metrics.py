@@ -17,3 +17,7 @@ def crashing(data, output):
 
 def misplacement(data, output):
     return float(np.abs(output.embedding - data.X[:, :2]).mean())
+
+
+def moment(data, output, power):
+    return float((output.embedding**power).mean())

@@ -1,0 +1,107 @@
+"""Reads `key=value` arguments by Hydra's grammar. A path is taken as it is typed."""
+
+import os
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import Glob, QuotedString
+from hydra.errors import HydraException
+from omegaconf import OmegaConf
+
+from manibench.errors import InputError
+from manibench.run.provenance import uninterpolated
+
+MAX_JOBS = 10_000
+
+
+@dataclass(frozen=True)
+class Argument:
+    """What one key is set to. More than one value makes a sweep.
+
+    Attributes:
+        text: The argument as it was typed.
+        glob: The pattern that picks the values, if there is one.
+    """
+
+    text: str
+    values: list[Any]
+    glob: Glob | None = None
+
+    @property
+    def adds(self) -> bool:
+        """Whether it may set a parameter that is not declared."""
+        return self.text.startswith("+")
+
+
+def read_arguments(texts: Iterable[str], paths: Collection[str] = ()) -> dict[str, Argument]:
+    """The arguments by key. The last one of a key counts. `paths` are the keys that name files."""
+    arguments = {}
+    for text in texts:
+        key, _, value = text.lstrip("+~").partition("=")
+        arguments[key] = _read(text, key, value, key in paths)
+    return arguments
+
+
+def read_parameters(texts: Iterable[str]) -> dict[str, Any]:
+    """Plain values by parameter name, from `name=value` or `method.name=value`."""
+    values = {}
+    for key, argument in read_arguments(texts).items():
+        if len(argument.values) != 1:
+            raise InputError(f"Give one value for {key}.")
+        values[key.rpartition(".")[2]] = argument.values[0]
+    resolved: Any = OmegaConf.to_container(OmegaConf.create(values), resolve=True)
+    return dict(resolved)
+
+
+def _read(text: str, key: str, value: str, names_file: bool) -> Argument:
+    path = os.path.expanduser(value)  # noqa: PTH111
+    # `out` cannot be swept, and need not exist yet.
+    is_out = key == "out" and value and value[0] not in "'\"" and "${" not in value
+    if is_out or (names_file and os.path.exists(path)):  # noqa: PTH110
+        return Argument(text, [uninterpolated(path)])
+    try:
+        parsed = OverridesParser.create().parse_override(text)
+    except HydraException as error:
+        if names_file and not value.startswith("["):
+            raise InputError(f"No such file: {value}") from None
+        if value.strip() and not set(value) & set("[]{},'\"") and "(" not in value.split()[0]:
+            # Plain text, such as a column's name, in letters that the grammar does not know.
+            return Argument(text, [uninterpolated(value)])
+        raise InputError(_advice(text, key, value, str(error).splitlines()[0])) from None
+    if parsed.package is not None:
+        raise InputError(f"Cannot read {text!r}: packages (@) are not supported.")
+    if isinstance(pattern := parsed.value(), Glob):
+        return Argument(text, [], pattern)
+    if not parsed.is_sweep_override():
+        values = [] if parsed.is_delete() else [parsed.value()]
+    else:
+        values = [_plain(element) for element in islice(parsed.sweep_iterator(), MAX_JOBS + 1)]
+    if not values:
+        raise InputError(f"{text} selects nothing.")
+    return Argument(text, values)
+
+
+def _plain(element: Any) -> Any:
+    match element:
+        case QuotedString():
+            return element.text
+        case list():
+            return [_plain(item) for item in element]
+        case dict():
+            return {_plain(key): _plain(item) for key, item in element.items()}
+    return element
+
+
+def _advice(text: str, key: str, value: str, reason: str) -> str:
+    if "=" not in text:
+        return f"Cannot read {text!r} as key=value: it has no =."
+    if value.startswith("[") and value.endswith("]") and not set(value) & set("'\""):
+        items = ",".join(f'"{item.strip()}"' for item in value[1:-1].split(","))
+        return f"Cannot read {text!r}. Put each item of the list in quotes: '{key}=[{items}]'"
+    return (
+        f"Cannot read {text!r} as key=value ({reason}). "
+        "Put text with special characters in two kinds of quotes: 'key=\"text\"'."
+    )

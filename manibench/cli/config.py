@@ -1,0 +1,82 @@
+"""Hydra's part in a command: it composes the defaults, a preset and the launcher's settings."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from hydra import compose, initialize_config_module
+from hydra.core.config_store import ConfigStore
+from hydra.core.global_hydra import GlobalHydra
+from hydra.errors import HydraException
+from omegaconf import DictConfig, open_dict
+from omegaconf.errors import OmegaConfBaseException
+
+from manibench.cli.arguments import Argument
+from manibench.errors import InputError, unknown
+from manibench.registry import installed
+from manibench.run.job import settable
+from manibench.run.provenance import literal
+from manibench.settings import CONFIG_MODULE, typed
+from manibench.specs import Dataset, Method
+
+NAME = "_plugin_"
+"""The key under which a method's or a data set's config has its name."""
+
+_EXTRAS = {"submitit_local": "slurm", "submitit_slurm": "slurm"}
+
+
+def is_for_hydra(key: str) -> bool:
+    """Whether an argument chooses a preset or configures Hydra itself."""
+    return key.startswith(("hydra.", "hydra/")) or key == "experiment"
+
+
+def node(spec: Method | Dataset) -> DictConfig:
+    """A config with all that a user may set of a method or data set."""
+    return typed({NAME: spec.name, **settable(spec)})
+
+
+def register() -> None:
+    """Offer every method and data set as a choice of its config group."""
+    for group, catalogue in installed().groups.items():
+        for name, spec in catalogue.specs.items():
+            ConfigStore.instance().store(name, node(spec), group)
+
+
+@contextmanager
+def composed(arguments: Mapping[str, Argument], folder: str | None = None) -> Iterator[DictConfig]:
+    """The config before any sweep. `folder` holds the user's own presets."""
+    own = {key: argument for key, argument in arguments.items() if is_for_hydra(key)}
+    for key, argument in own.items():
+        if len(argument.values) != 1:
+            raise InputError(f"{key} cannot be swept. Run one command for each.")
+    overrides = [f"+{a.text.lstrip('+')}" if k == "experiment" else a.text for k, a in own.items()]
+    if folder:
+        overrides.append(
+            f"hydra.searchpath={literal([f'file://{Path(folder).resolve().as_posix()}'])}"
+        )
+    register()
+    with initialize_config_module(CONFIG_MODULE, version_base="1.3"):
+        try:
+            config = compose("config", overrides, return_hydra_config=True)
+        except (HydraException, OmegaConfBaseException) as error:
+            _check_choices(own)
+            raise InputError(str(error).strip().splitlines()[0]) from None
+        with open_dict(config):
+            # The plugin of a default may have failed to load.
+            for group in installed().groups.keys() - set(config):
+                config[group] = {NAME: config.hydra.runtime.choices[group]}
+        yield config
+
+
+def presets() -> list[str]:
+    """The names that `+experiment=` takes, while a config is composed."""
+    return GlobalHydra.instance().config_loader().get_group_options("experiment")
+
+
+def _check_choices(arguments: Mapping[str, Argument]) -> None:
+    for group, argument in arguments.items():
+        options = GlobalHydra.instance().config_loader().get_group_options(group)
+        if options and (name := str(argument.values[0])) not in options:
+            if extra := _EXTRAS.get(name):
+                raise InputError(f'{name} needs an extra: pip install ".[{extra}]"')
+            raise unknown(group, name, options)

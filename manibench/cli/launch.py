@@ -1,0 +1,134 @@
+"""Hands planned jobs to one of Hydra's launchers, each by its number."""
+
+import os
+import pickle
+import warnings
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from hydra.core.global_hydra import GlobalHydra
+from hydra.core.plugins import Plugins
+from hydra.core.utils import JobReturn, JobStatus
+from hydra.experimental.callback import Callback
+from hydra.types import HydraContext
+from omegaconf import DictConfig, OmegaConf
+
+from manibench.cli import slurm
+from manibench.cli.journal import Journal
+from manibench.cli.task import close_workers, run_job
+from manibench.run.job import Job
+from manibench.run.provenance import literal, uninterpolated
+from manibench.sandbox.guard import Guard
+
+
+def launch(config: DictConfig, jobs: Sequence[Job], journal: Journal) -> None:
+    """Run every job, and wait for the last. The death of one costs only its own runs."""
+    config.out = uninterpolated(str(Path(jobs[0].settings.out).resolve()))
+    folder = Path(config.hydra.sweep.dir).resolve()
+    folder.mkdir(parents=True, exist_ok=True)
+    OmegaConf.save(config, folder / "multirun.yaml")
+    with _guarded(journal):
+        if config.hydra.runtime.choices["hydra/launcher"] == "basic":
+            # Hydra's own would compose a config for each job, which costs more than a cached job.
+            os.environ |= {str(k): str(v) for k, v in config.hydra.job.env_set.items()}
+            for job in jobs:
+                run_job(job, journal.folder, at_once=1)
+        else:
+            _launch_elsewhere(config, jobs, journal, folder)
+
+
+@contextmanager
+def _guarded(journal: Journal) -> Iterator[None]:
+    guard = Guard()
+    os.environ |= guard.environment
+    try:
+        yield
+    except Exception as error:
+        # The runs that did finish still deserve their table.
+        journal.errors[f"The sweep stopped early: {error or type(error).__name__}"] = None
+    except BaseException:
+        guard.stop_all(grace=0.5)
+        raise
+    finally:
+        close_workers()
+        guard.dismiss()
+
+
+def _launch_elsewhere(
+    config: DictConfig, jobs: Sequence[Job], journal: Journal, folder: Path
+) -> None:
+    name = config.hydra.runtime.choices["hydra/launcher"]
+    at_once = _configure(name, config, jobs)
+    for number, job in enumerate(jobs):
+        _job_file(journal.folder, number).write_bytes(pickle.dumps(job))
+    # Relative paths must mean in a job what they meant in the command.
+    common = [f"hydra.sweep.dir={literal(str(folder))}", "hydra.job.chdir=false"]
+    overrides = [[*common, f"+_job={number}"] for number in range(len(jobs))]
+    no_callbacks: Any = Callback()
+    launcher = Plugins.instance().instantiate_launcher(
+        HydraContext(GlobalHydra.instance().config_loader(), no_callbacks),
+        partial(_run_numbered, journal.folder, min(at_once, len(jobs))),
+        config,
+    )
+
+    def alone(number: int) -> JobReturn | BaseException:
+        try:
+            return launcher.launch([overrides[number]], number)[0]
+        except Exception as error:
+            return error
+
+    outcomes: Sequence[JobReturn | BaseException]
+    if name == "submitit_slurm":
+        outcomes = slurm.launch_array(launcher, overrides, config.hydra.launcher.submitit_folder)
+    elif name == "submitit_local":
+        # It would start all jobs at once, and give up at the first that dies.
+        threads = ThreadPoolExecutor(at_once)
+        try:
+            outcomes = list(threads.map(alone, range(len(jobs))))
+        finally:
+            threads.shutdown(wait=False, cancel_futures=True)
+    else:
+        # joblib renews a process that has come to hold much data, and takes that for a leak.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
+        outcomes = launcher.launch(overrides, 0)
+    for job, outcome in zip(jobs, outcomes, strict=True):
+        if reason := _reason(outcome):
+            where = f"{job.method.name} on {job.dataset.name}, seed {job.settings.seed}"
+            journal.errors[f"The job for {where} ended early. {reason}"] = None
+
+
+def _configure(name: str, config: DictConfig, jobs: Sequence[Job]) -> int:
+    """Fit the launcher's settings to the jobs, and return how many run on one machine at a time."""
+    from joblib import cpu_count
+
+    settings, threads = config.hydra.launcher, max(job.settings.threads for job in jobs)
+    fitting: int = max(1, cpu_count() // threads)
+    if name == "joblib":
+        settings.batch_size = "1"
+        settings.n_jobs = settings.n_jobs if settings.n_jobs > 0 else fitting
+        return int(settings.n_jobs)
+    if name == "submitit_slurm":
+        slurm.request_resources(settings, threads, max(j.settings.memory_gb or 0 for j in jobs))
+    return (config.hydra.sweeper.max_batch_size or fitting) if name == "submitit_local" else 1
+
+
+def _reason(outcome: JobReturn | BaseException) -> str:
+    if isinstance(outcome, BaseException):
+        return str(outcome) or type(outcome).__name__
+    try:
+        # Hydra raises a failed job's error when asked for its value.
+        return "" if outcome.status == JobStatus.COMPLETED else str(outcome.return_value)
+    except Exception as error:
+        return f"{type(error).__name__}: {error}"
+
+
+def _job_file(folder: Path, number: int) -> Path:
+    return folder / f"{number}.job"
+
+
+def _run_numbered(folder: Path, at_once: int, config: DictConfig) -> None:
+    run_job(pickle.loads(_job_file(folder, config._job).read_bytes()), folder, at_once)

@@ -1,0 +1,115 @@
+"""What the command line does with a store: the table, the report, merging and exporting."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from rich.console import Console
+
+from manibench.cli.console import say
+from manibench.cli.journal import Journal
+from manibench.errors import InputError
+from manibench.export import embedding_table, export_command
+from manibench.registry import installed
+from manibench.report.build import build_report
+from manibench.report.folder import check_folder
+from manibench.report.terminal import print_table
+from manibench.store import Store, current
+from manibench.store.records import Record
+
+
+def conclude(journal: Journal, store: Store) -> int:
+    """Show what a sweep has done, and return its exit status."""
+    records = [record for run_id in journal.fitted if (record := store.record(run_id))]
+    if not records:
+        if not journal.errors:
+            raise InputError("This command selects no run.")
+        return 1
+    fits = [r for r in records if r.selection in ("fixed", "grid")]
+    fresh = sum(journal.fitted[record.run_id] for record in fits)
+    troubled = [r for r in fits if r.status != "skipped" and r.message]
+    try:
+        print_table(records, Console())
+        say(f"Runs: {fresh} new, {len(fits) - fresh} from the store.")
+        for record in troubled[:5]:
+            if (log := store.log_path(record.run_id)).exists():
+                say(f"Log of {record.method.name}, dim={record.dim}: {log}")
+        if best := _to_export(records):
+            command = export_command(best, current(store.records()), str(store.root))
+            say(f"To take an embedding away: {command}")
+    finally:
+        # A reader that stops early, such as `head`, must not cost the report.
+        report_on([store], store.root)
+    return int(bool(troubled or journal.errors))
+
+
+def open_store(folder: Path) -> Store:
+    """The store in a folder that must have one."""
+    if not (folder / "runs").is_dir():
+        raise InputError(f"{folder} is not a result store: it has no folder `runs`.")
+    return Store(folder)
+
+
+def report_on(
+    stores: Sequence[Store],
+    out: Path,
+    methods: Sequence[str] | None = None,
+    names: Mapping[str, str] | None = None,
+    standalone: bool = False,
+) -> None:
+    """Write the report of these stores into `out`. If that is a store, the others are merged in."""
+    check_folder(out)
+    if (out / "runs").is_dir():
+        others = [store for store in stores if not store.root.samefile(out)]
+        stores = [Store(out)]
+        for other in others:
+            say(f"Copied {stores[0].take_from(other)} runs from {other.root} into {out}.")
+    else:
+        others = []
+    figures = list(installed().figures.specs.values())
+    build_report(stores, out, figures=figures, methods=methods, names=names, standalone=standalone)
+    for store in (*stores, *others):
+        for warning in store.damage_warnings():
+            say(warning)
+    say(f"Report: {out / 'index.html'}")
+
+
+def export(store: Store, record: Record, target: Path, data: Path | None, force: bool) -> None:
+    """Write a run's table to `target`. `data` is the run's data file, if that has moved."""
+    from manibench.files.embeddings import write_h5ad, write_table
+
+    source = (data or Path(record.dataset.file)).expanduser()
+    if target.exists():
+        if source.is_file() and os.path.samefile(source, target):  # noqa: PTH121
+            raise InputError(f"{target} is the data itself, which is never changed.")
+        if not force:
+            raise InputError(f"{target} exists. Choose another name, or pass --force.")
+    table, where = embedding_table(store, record), str(target)
+    if target.suffix.lower() != ".h5ad":
+        write_table(table, target)
+    elif source.suffix.lower() != ".h5ad":
+        raise InputError("Only a run on an h5ad file can be exported as one. Use .csv or .parquet.")
+    elif not source.is_file():
+        raise InputError(f"There is no file at {source}. Say where it is now, with --data.")
+    else:
+        key = f"X_{record.method.name.removeprefix('X_')}"
+        write_h5ad(source, target, key, table)
+        where += f", as obsm[{key!r}]"
+    say(f"Wrote {record.method.name}'s {len(table)} points at d = {record.dim} to {where}.")
+
+
+def _to_export(records: Sequence[Record]) -> Record | None:
+    """The run with the best leading score, at the lowest dimension of the first data set."""
+    scored = [
+        (record, next((m for m in record.metrics.values() if "embedding" in m.used), None))
+        for record in records
+        if record.selection != "grid" and record.method.role == "method"
+    ]
+    runs = [(record, score) for record, score in scored if score and not record.method.imported]
+    alike = [pair for pair in runs if pair[0].dataset.checksum == runs[0][0].dataset.checksum]
+
+    def merit(record: Record, value: float, higher: bool | None) -> tuple[int, bool, float]:
+        return record.dim, record.selection == "oracle", -value if higher else value
+
+    best = min(alike, key=lambda p: merit(p[0], p[1].value, p[1].higher_is_better), default=None)
+    return best[0] if best else None

@@ -1,0 +1,65 @@
+"""The supervisor's checks on a working process: its time, its memory and the size of its log."""
+
+import contextlib
+import os
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import psutil
+
+from manibench.sandbox.child import Stage
+from manibench.sandbox.limits import GB, Failure
+
+LOG_BYTES = 2**20
+
+_CHILD_SCAN_SECONDS = 0.25
+_TRACEBACK_SECONDS = 0.1
+_CUT = b"\n[The log is too long, so its middle is left out.]\n"
+
+
+@dataclass
+class Watch:
+    """The supervisor's view of one stage."""
+
+    stage: Stage
+    began: float = field(default_factory=time.monotonic)
+    scanned: float = field(default_factory=time.monotonic)
+    children: list[psutil.Process] = field(default_factory=list)
+
+    def growth(self) -> int:
+        """Bytes that the worker and its children have taken since the stage began."""
+        total = self.stage.baseline
+        with contextlib.suppress(psutil.Error):
+            process = psutil.Process(self.stage.pid)
+            if time.monotonic() - self.scanned > _CHILD_SCAN_SECONDS:
+                self.children, self.scanned = process.children(recursive=True), time.monotonic()
+            total = process.memory_info().rss
+        for child in self.children:
+            with contextlib.suppress(psutil.Error):
+                # Only a child's own pages count. Those that it shares are the worker's already.
+                total += child.memory_full_info().uss
+        return total - self.stage.baseline
+
+    def enforce(self, growth: int) -> None:
+        """Raise a `Failure` if the stage has passed a limit."""
+        limits = self.stage.limits
+        if growth > limits.memory:
+            reason = f"Stopped at the memory cap of {limits.memory / GB:.3g} GB. Raise memory_gb."
+            raise Failure("failed", reason)
+        if time.monotonic() - self.began > limits.seconds + _TRACEBACK_SECONDS:
+            reason = f"Stopped at the time limit of {limits.seconds:g} s. Raise timeout."
+            raise Failure("timeout", reason)
+
+
+def trim_log(log: Path) -> None:
+    """Cut the middle out of a log that has passed `LOG_BYTES`. Its writer goes on appending."""
+    with contextlib.suppress(OSError):
+        if log.stat().st_size > LOG_BYTES:
+            part = LOG_BYTES // 4
+            with log.open("rb") as file:
+                file.seek(-part, os.SEEK_END)
+                tail = file.read(part)
+            os.truncate(log, part)
+            with log.open("ab") as file:
+                file.write(_CUT + tail)

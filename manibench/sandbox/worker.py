@@ -1,0 +1,176 @@
+"""A warm process for other people's code, stopped when it passes its time or memory limit."""
+
+import contextlib
+import json
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import IO, Any, TypeVar, cast
+
+import cloudpickle
+import psutil
+
+from manibench.sandbox.child import START_UP, Stage
+from manibench.sandbox.guard import Guard
+from manibench.sandbox.limits import Failure
+from manibench.sandbox.watch import Watch, trim_log
+
+T = TypeVar("T")
+
+_POLL_SECONDS = 0.01
+_PROGRAM = (
+    "import json, sys; sys.path[:] = json.loads(sys.argv.pop()); "
+    "from manibench.sandbox.child import serve; serve()"
+)
+_THREAD_VARIABLES = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "BLIS_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+    "NUMEXPR_NUM_THREADS",
+    "NUMBA_NUM_THREADS",
+    "LOKY_MAX_CPU_COUNT",
+)
+
+
+class Worker:
+    """Runs one call at a time. The process starts when first needed, and again after a failure.
+
+    Attributes:
+        peaks: For the last call, the most memory that each stage was seen to take, in bytes.
+    """
+
+    def __init__(self, threads: int) -> None:
+        self._threads = threads
+        self._process: _Process | None = None
+        self.peaks: dict[str, int] = {}
+
+    def call(
+        self,
+        log: Path,
+        function: Callable[..., T],
+        *arguments: Any,
+        keeping: Mapping[str, Any] | None = None,
+    ) -> T:
+        """Return `function(*arguments)`, or raise a `Failure`. What it prints is added to `log`.
+
+        Args:
+            keeping: A value that the function finds in `child.kept`. It is sent only once.
+        """
+        self.peaks = {}
+        log.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            call = cloudpickle.dumps((function, arguments))
+        except Exception as error:
+            raise Failure("failed", f"It cannot be sent to a worker process: {error}") from None
+        try:
+            process = self._running()
+            process.send(log.absolute(), keeping or {}, call)
+            result = self._supervise(process, log)
+            if isinstance(result, Failure):
+                raise result
+            if process.has_children():
+                self.close()
+            return cast(T, result)
+        except BaseException as error:
+            # Whatever went wrong may have left the process in a state that harms the next run.
+            if not (isinstance(error, Failure) and error.status == "skipped"):
+                self.close()
+            raise
+        finally:
+            trim_log(log)
+
+    def close(self) -> None:
+        """Stop the process and all that it started."""
+        if process := self._process:
+            self._process = None
+            process.stop()
+
+    def _running(self) -> "_Process":
+        # The process may have died while idle, which is no fault of this call.
+        if self._process is None or self._process.popen.poll() is not None:
+            self.close()
+            self._process = _Process(self._threads)
+        return self._process
+
+    def _supervise(self, process: "_Process", log: Path) -> Any:
+        watch = Watch(Stage("start-up", START_UP, process.popen.pid, 0))
+        while True:
+            try:
+                message = process.messages.get(timeout=_POLL_SECONDS)
+            except Empty:
+                if (status := process.popen.poll()) is not None:
+                    return Failure("failed", _cause_of_death(status))
+                growth, name = watch.growth(), watch.stage.name
+                self.peaks[name] = max(growth, self.peaks.get(name, 0))
+                watch.enforce(growth)
+                trim_log(log)
+                continue
+            if not isinstance(message, Stage):
+                result, process.kept = message
+                return result
+            watch, process.pid = Watch(message), message.pid
+
+
+class _Process:
+    """One life of a worker."""
+
+    def __init__(self, threads: int) -> None:
+        self._guard = Guard()
+        limit = dict.fromkeys(_THREAD_VARIABLES, str(threads))
+        self.popen = subprocess.Popen(
+            [sys.executable, "-P", "-c", _PROGRAM, json.dumps([*map(str, sys.path)])],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=os.environ | limit | self._guard.environment,
+        )
+        # On Windows a virtual environment starts Python as a child, whose stages tell its number.
+        self.pid = self.popen.pid
+        self.kept: list[str] = []
+        self.messages: SimpleQueue[Any] = SimpleQueue()
+        self._requests = cast(IO[bytes], self.popen.stdin)
+        threading.Thread(target=self._listen, args=(self.popen.stdout,), daemon=True).start()
+
+    def send(self, log: Path, keeping: Mapping[str, Any], call: bytes) -> None:
+        new = {key: value for key, value in keeping.items() if key not in self.kept}
+        # If the process has died, the supervisor finds out why.
+        with contextlib.suppress(OSError):
+            pickle.dump((Path.cwd(), log, new, call), self._requests, pickle.HIGHEST_PROTOCOL)
+            self._requests.flush()
+
+    def has_children(self) -> bool:
+        with contextlib.suppress(psutil.Error):
+            return bool(psutil.Process(self.pid).children())
+        return False
+
+    def stop(self) -> None:
+        self._guard.stop_all()
+        self.popen.kill()
+        self.popen.wait()
+        with contextlib.suppress(OSError):
+            self._requests.close()
+        self._guard.dismiss()
+
+    def _listen(self, replies: IO[bytes]) -> None:
+        with replies:
+            try:
+                while True:
+                    self.messages.put(pickle.load(replies))
+            except EOFError:
+                pass
+            except Exception as error:
+                self.messages.put((Failure("failed", f"It broke its worker. {error!r}"), []))
+
+
+def _cause_of_death(status: int) -> str:
+    if status >= 0:
+        return f"Its process exited with status {status}."
+    return f"Its process was killed by {signal.Signals(-status).name}."

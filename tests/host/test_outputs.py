@@ -1,0 +1,114 @@
+"""Outputs are open to plugins, are computed only on demand, and never stand in for an embedding."""
+
+import re
+
+import numpy as np
+import pytest
+from sklearn.decomposition import PCA
+from sklearn.neighbors import KNeighborsClassifier
+
+import manibench
+from manibench.registry import installed
+from manibench.store import Store
+from manibench_classification.protocol import training_masks
+
+DENSITY = """
+import manibench
+
+@manibench.hookimpl
+def manibench_outputs():
+    return [manibench.OutputKind("density", member="density")]
+
+@manibench.hookimpl
+def manibench_metrics():
+    return [manibench.Metric("crowding", "zoo_density:crowding", needs=["density"])]
+
+@manibench.hookimpl
+def manibench_figures():
+    return [manibench.Figure("density", "zoo_density:draw", ["density", "crowding"], "How crowded")]
+
+def crowding(data, output):
+    return manibench.Score(output.density.mean(), points=output.density)
+
+def draw(figure, data, outputs):
+    figure.add_subplot().hist(outputs["dense"].density)
+    open("drawn.log", "w").write(f"{list(outputs)} {outputs['dense'].scores['crowding'].value}")
+"""
+
+
+def test_a_plugin_adds_an_output_a_metric_and_a_figure_to_a_store_that_is_older(lab):
+    command = ["method=dense,columns", "dataset=blobs"]
+    lab.run(*command, "metrics=spread")
+    (lab.site / "zoo_density.py").write_text(DENSITY)
+    lab.install("density", "zoo_density")
+    lab.run(*command, "metrics=crowding")
+    expected = np.abs(np.random.default_rng(0).normal(size=(120, 6))[:, 0]).mean()
+    rows = lab.results()
+    assert rows[rows.metric == "crowding"].set_index("method").value.to_dict() == {
+        "dense": pytest.approx(expected)
+    }
+    assert lab.fits() == ["Dense", "Columns", "Dense", "density"]
+    assert (lab.cwd / "drawn.log").read_text() == f"['dense'] {expected}"
+    assert list((lab.cwd / "reports/local/figures").glob("*-density.pdf"))
+    assert "How crowded" in (lab.cwd / "reports/local/index.html").read_text("utf-8")
+
+
+def test_an_output_is_computed_only_when_a_metric_needs_it(notebook, blobs):
+    manibench.compare(blobs.X, blobs.labels, ["dense"])
+    assert notebook.fits() == ["Dense"]
+    table = manibench.compare(blobs.X, blobs.labels, ["dense"], metrics="cluster_error")
+    wrong = np.mean((blobs.X[:, 2] > 1.5) != blobs.labels)
+    assert table.set_index("metric").value["cluster_error"] == pytest.approx(100 * wrong)
+
+
+def test_a_clever_ranking_wins_nothing_for_a_noise_embedding(lab):
+    done = lab.run("method=impostor,columns", "dataset=blobs", "grid.columns.first=1")
+    scores = lab.results().pivot(index="method", columns="metric", values="value")
+    assert scores.nn_error["impostor"] == pytest.approx(50, abs=8)
+    assert scores.model_nn_error["impostor"] < scores.model_nn_error["columns"] < 25
+    assert scores.fit_seconds["impostor"] >= 0.5
+    page = (lab.cwd / "reports/local/index.html").read_text("utf-8")
+    for headline in re.findall(r"<(?:h1|title)[^>]*>(.*?)</", page, re.S):
+        assert "columns" in headline
+        assert "model_nn_error" not in headline
+    assert "--method columns" in done.stderr
+
+
+def test_a_method_may_rename_what_the_host_passes(blobs):
+    table = manibench.compare(blobs.X, None, ["renamed"], 3, seed=7, metrics="first_cell")
+    assert table.set_index("metric").value["first_cell"] == blobs.X[0, 0] + 7
+
+
+def test_after_pca_a_method_is_still_scored_against_the_unreduced_data(blobs):
+    from sklearn.manifold import trustworthiness
+
+    options = {"grid": {"columns": {"after_pca": 4, "first": 1}}}
+    metrics = ["trustworthiness", "holdout_nn_error"]
+    table = manibench.compare(blobs.X, blobs.labels, ["columns"], metrics=metrics, **options)
+    scores = table.set_index("metric").value
+    Y = PCA(4).fit_transform(blobs.X)[:, 1:3]
+    assert scores["trustworthiness"] == pytest.approx(trustworthiness(blobs.X, Y, n_neighbors=10))
+    assert scores["holdout_nn_error"] < 20
+
+
+@pytest.mark.xdist_group("conformance")
+def test_nn_error_is_scikit_learns_on_the_stored_embedding_of_every_method(tmp_path, monkeypatch):
+    monkeypatch.setattr("manibench.notebook.build_report", lambda stores, out, figures: None)
+    rng, y = np.random.default_rng(0), np.arange(150) % 3
+    X = np.abs(rng.normal(size=(150, 5)) + np.eye(3, 5)[y] + 3)
+    table = manibench.compare(X, y, metrics=["nn_error", "model_nn_error"], out=tmp_path)
+    store, checked = Store(tmp_path), set()
+    for record in store.records():
+        if "Install it with" in record.message:
+            checked.add(record.method.name)
+            continue
+        Y = store.arrays(record.run_id)["embedding"]
+        errors = [
+            1 - KNeighborsClassifier(1).fit(Y[train], y[train]).score(Y[~train], y[~train])
+            for train in training_masks(y, 100, 0)
+        ]
+        assert record.metrics["nn_error"].value == pytest.approx(100 * np.mean(errors)), (
+            record.method
+        )
+        checked.add(record.method.name)
+    assert checked == set(table.method) == installed().methods.specs.keys() - {"custom"}

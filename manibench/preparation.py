@@ -1,6 +1,6 @@
-"""What is done to any data set before methods see it: subsample, noise, standardize, normalize, pca.
+"""The steps that any data set can go through: subsample, noise, standardize, normalize, pca.
 
-The steps apply in that order. Importing this module loads only NumPy.
+They apply in that order. Importing this module loads only NumPy.
 """
 
 import math
@@ -219,8 +219,9 @@ def _extremes(X: Any, axis: int) -> tuple[FloatArray, FloatArray]:
 
 
 def _unit(low: FloatArray, high: FloatArray) -> FloatArray:
-    """A power of two near the largest magnitude. Dividing by it is exact, and keeps squares finite."""
-    return np.ldexp(1.0, np.maximum(np.frexp(np.maximum(-low, high))[1] - 1, -1022))
+    """A power of two near the largest magnitude. Dividing by it is exact, and bounds squares."""
+    exponent = np.frexp(np.maximum(-low, high))[1] - 1
+    return np.asarray(np.ldexp(1.0, np.maximum(exponent, -1022)))
 
 
 def _standardize(X: Any) -> tuple[Any, IntArray]:
@@ -249,8 +250,10 @@ def _varies_by_rounding(X: Any, low: FloatArray, high: FloatArray) -> BoolArray:
         rounding[column] = not counts and len(in_float32) == len(values)
     if varies.any():
         # What should have cancelled to 0 has no size of its own, so the other columns give the
-        # scale. One huge column must not make the ordinary ones look like its rounding error.
-        usual = max(np.quantile(size[varies], 0.5, method="lower"), min(size.max(), 1))
+        # scale: their median, since one huge column must not make the rest look like its rounding
+        # error. Where most columns are such errors, one of everyday size is enough.
+        everyday = min(size.max(), 1) if size.max() > 1e-3 else 0
+        usual = max(np.quantile(size[varies], 0.5, method="lower"), everyday)
         tiny = (size > _BELOW_ROUNDING * usual) & (size <= _ROUNDING_64 * usual)
         rounding |= varies & tiny & (low <= 0) & (high >= 0)
     return rounding

@@ -1,193 +1,205 @@
-"""Readers of arrays: npy, npz, mat and h5ad. None of them unpickles."""
+"""Readers of arrays: npy, npz, h5ad and PLY. None of them unpickles."""
 
 import math
-from collections.abc import Callable, Sequence
+import warnings
+import weakref
+import zipfile
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from manibench.data import FloatArray
 from manibench.errors import InputError
-from manibench.files.cells import number
-from manibench.files.options import Name, Options, as_list
-from manibench.files.table import Table, Words, find, listing
+from manibench.files.cells import NUMERIC
+from manibench.files.matrix import MAX_STREAMED_GB, Matrix, require_shape, require_size
+from manibench.files.options import Options, as_list
+from manibench.files.table import Table, find, listing
 
-_NUMERIC = "biuf"
+
+class Npy:
+    """An array in NumPy's format, of which only the header has been read."""
+
+    def __init__(self, file: IO[bytes], subject: str = "It") -> None:
+        is_first_version = np.lib.format.read_magic(file) == (1, 0)
+        read = getattr(np.lib.format, f"read_array_header_{1 if is_first_version else 2}_0")
+        self.shape, self._fortran, self.dtype = read(file)
+        self._file, self._start, self._subject = file, file.tell(), subject
+        self.nbytes = self.dtype.itemsize * math.prod(self.shape)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        if self.dtype.hasobject:
+            raise InputError(
+                f"{self._subject} holds pickled objects, which could run code. Save it again "
+                "after astype(float), or astype(str) for labels."
+            )
+        require_size(self.nbytes)
+        self._file.seek(0)
+        return np.lib.format.read_array(self._file, allow_pickle=False)
+
+    def matrix(self, transpose: bool) -> Matrix:
+        """A row for each point along the first axis, or along the last."""
+        require_size(self.nbytes, MAX_STREAMED_GB)
+        n, item = (
+            (self.shape[-1], self.shape[:-1]) if transpose else (self.shape[0], self.shape[1:])
+        )
+        require_shape(n, math.prod(item))
+        by_feature = self._fortran != transpose
+        stored = (math.prod(item), n) if by_feature else (n, math.prod(item))
+        row_bytes = self.dtype.itemsize * stored[1]
+
+        def read(rows: slice) -> NDArray[Any]:
+            self._file.seek(self._start + rows.start * row_bytes)
+            content = self._file.read((rows.stop - rows.start) * row_bytes)
+            return np.frombuffer(content, self.dtype).reshape(rows.stop - rows.start, stored[1])
+
+        matrix = Matrix.reading(read, self.dtype, stored)
+        order = np.arange(math.prod(item)).reshape(item, order="F" if self._fortran else "C")
+        return (matrix.T if by_feature else matrix).take(columns=order.ravel())
+
+
+def open_npy(path: Path) -> Npy:
+    """The array in a file, which stays open as long as the array is in use."""
+    array = Npy(file := path.open("rb"))
+    weakref.finalize(array, file.close)
+    return array
 
 
 def read_npy(path: Path, options: Options) -> Table:
     """One array, whose columns are known by number; or a record array."""
-    with path.open("rb") as file:
-        array = _unless_pickled(lambda: np.lib.format.read_array(file, allow_pickle=False), "It")
+    array = open_npy(path)
     if array.dtype.names:
-        return from_columns([(name, array[name]) for name in array.dtype.names], options)
-    return _label_from_column(_from_matrix(array, options), options.label)
+        records = np.asarray(array)
+        return Table.of_columns((name, records[name]) for name in array.dtype.names)
+    return from_matrix(array, options.transpose)
 
 
 def read_npz(path: Path, options: Options) -> Table:
     """Named arrays, or one matrix from `scipy.sparse.save_npz`."""
-    with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-        if {"format", "shape", "data"} <= set(archive):
-            return _from_archive(["X"], lambda _: sparse.load_npz(path), options)
-        return _from_archive(
-            list(archive),
-            lambda name: _unless_pickled(lambda: archive[name], f"The array {name!r}"),
-            options,
-        )
-
-
-def read_mat(path: Path, options: Options) -> Table:
-    """MATLAB variables, up to format 7."""
-    from scipy.io import loadmat
-
-    try:
-        variables = loadmat(path, squeeze_me=True, spmatrix=False)
-    except NotImplementedError as error:
-        raise InputError("It is in MATLAB's format 7.3. Save it again with -v7.") from error
-    names = [name for name in variables if not name.startswith("__")]
-    return _from_archive(names, variables.__getitem__, options)
+    with zipfile.ZipFile(path) as archive:
+        arrays = {
+            name[:-4]: Npy(archive.open(name), f"The array {name[:-4]!r}")
+            for name in archive.namelist()
+            if name.endswith(".npy")
+        }
+    if {"format", "shape", "data"} <= set(arrays):
+        require_size(sum(array.nbytes for array in arrays.values()))
+        return from_arrays({"X": sparse.load_npz(path)}, options)
+    return from_arrays(arrays, options)
 
 
 def read_h5ad(path: Path, options: Options) -> Table:
     """`X`, a layer or an entry of `obsm`, with the label and the truth from `obs` or `obsm`."""
-    from anndata import read_h5ad
+    import anndata
+    import h5py
 
-    cells = read_h5ad(path)
-    matrices = {**cells.obsm, **cells.layers, **({} if cells.X is None else {"X": cells.X})}
-    key = _key(options.key or "X", list(matrices), "matrix")
-    table = _from_matrix(matrices[key], options)
-    beside = {**cells.obsm, **dict(cells.obs.items())}
+    file = h5py.File(path)
+    # anndata warns of old layouts and of repeated names, and reads both.
+    with warnings.catch_warnings(action="ignore"):
+        if "encoding-type" not in file.attrs:
+            require_size(unpacked_size(file))
+            return from_anndata(anndata.read_h5ad(path), options)
+        parts = [name for name in ("obs", "var", "obsm") if name in file]
+        require_size(sum(unpacked_size(file[name]) for name in parts))
+        cells = anndata.AnnData(**{name: anndata.io.read_elem(file[name]) for name in parts})
+    stored = {**file.get("layers", {}), **({"X": file["X"]} if "X" in file else {})}
+    names = [*cells.obsm, *stored]
+    key = names[find(str(options.key or "X"), names, "matrix")]
+    if key not in stored:
+        return from_anndata(cells, options)
+    matrix = stored[key]
+    if matrix.attrs.get("encoding-type") == "csc_matrix":
+        require_size(unpacked_size(matrix))
+        return from_anndata(cells, options, {key: anndata.io.read_elem(matrix)})
+    require_size(unpacked_size(matrix), MAX_STREAMED_GB)
+    lazy = anndata.io.sparse_dataset(matrix) if isinstance(matrix, h5py.Group) else matrix
+    return from_anndata(cells, options, {key: lazy})
+
+
+def unpacked_size(node: Any) -> int:
+    """The bytes in an HDF5 data set, or in all those of a group."""
+    return int(node.nbytes) if hasattr(node, "dtype") else sum(map(unpacked_size, node.values()))
+
+
+def from_anndata(cells: Any, options: Options, layers: Mapping[str, Any] | None = None) -> Table:
+    """An AnnData's chosen matrix. `layers` stands in for its own matrices."""
+    layers = layers or {**cells.layers, **({} if cells.X is None else {"X": cells.X})}
+    matrices = {**cells.obsm, **layers}
+    key = list(matrices)[find(str(options.key or "X"), list(matrices), "matrix")]
+    table = from_matrix(matrices[key])
+    dense = {name: np.asarray(a) for name, a in cells.obsm.items() if not sparse.issparse(a)}
     return replace(
-        _with_arrays(table, list(beside), beside.__getitem__, options, "entry of obs or obsm"),
-        names=table.names if key in cells.obsm else [str(name) for name in cells.var_names],
+        table,
+        names=[str(name) for name in cells.var_names] if key in layers else table.names,
+        beside={**dense, **{str(name): np.asarray(cell) for name, cell in cells.obs.items()}},
+        ids=np.asarray(cells.obs_names, str),
+        embeddings={k: a for k, a in dense.items() if a.ndim == 2 and a.dtype.kind in NUMERIC},
         all_features=True,
         notes=[f"Read the matrix {key!r}."],
     )
 
 
-def from_columns(columns: Sequence[tuple[str, NDArray[Any]]], options: Options) -> Table:
-    """A table from named arrays of any type."""
-    names = [name for name, _ in columns]
-    values = np.empty((len(columns[0][1]), len(columns)), order="F")
-    words: dict[int, Words] = {}
-    for column, (_, cells) in enumerate(columns):
-        if cells.dtype.kind in _NUMERIC:
-            values[:, column] = cells
-            continue
-        for index, cell in enumerate(map(str, cells)):
-            value = number(cell)
-            values[index, column] = math.nan if value is None else value
-            if value is None:
-                words.setdefault(column, Words(index, cell)).count += 1
-    table = Table(names, values, range(1, len(values) + 1), words)
-    if options.label is None:
-        return table
-    label = find(options.label, names)
-    return replace(table, labels=columns[label][1], label_column=label)
+def read_ply(path: Path, options: Options) -> Table:
+    """The vertices of a point cloud or a mesh. Their other properties stand beside them."""
+    from trimesh.exchange.ply import load_ply
+
+    require_size(path.stat().st_size)
+    with path.open("rb") as file:
+        vertex = load_ply(file, fix_texture=False, skip_materials=True)["metadata"]["_ply_raw"][
+            "vertex"
+        ]
+    properties = {name: np.ravel(vertex["data"][name]) for name in vertex["properties"]}
+    table = Table.of_columns((axis, properties.pop(axis)) for axis in "xyz")
+    if len(table) != vertex["length"]:
+        raise InputError(f"It ends after {len(table)} of its {vertex['length']} vertices.")
+    return replace(table, beside=properties, all_features=True)
 
 
-def _unless_pickled(read: Callable[[], Any], subject: str) -> Any:
-    try:
-        return read()
-    except ValueError as error:
-        if "allow_pickle" not in str(error):
-            raise
-        raise InputError(
-            f"{subject} holds pickled objects, which could run code. Save it again after "
-            "astype(float), or astype(str) for labels."
-        ) from error
-
-
-def _key(wanted: Name, names: list[str], kind: str) -> str:
-    return names[find(str(wanted), names, kind)]
-
-
-def _from_archive(names: list[str], get: Callable[[str], Any], options: Options) -> Table:
-    if options.key is not None:
-        key = _key(options.key, names, "array")
-    elif "X" in names:
-        key = "X"
+def from_arrays(arrays: Mapping[str, Any], options: Options) -> Table:
+    """The array of points among several, with the others beside it."""
+    names = list(arrays)
+    if options.key is not None or "X" in names:
+        key = names[find(str(options.key or "X"), names, "array")]
     else:
         taken = {str(name) for name in [options.label, *as_list(options.truth)]}
-        matrices = [n for n in names if n not in taken and sum(s > 1 for s in np.shape(get(n))) > 1]
+        free = {name: arrays[name].shape for name in names if name not in taken}
+        matrices = [name for name, shape in free.items() if sum(s > 1 for s in shape) > 1]
+        matrices = matrices or [name for name, shape in free.items() if len(shape) == 2]
         if len(matrices) != 1:
             choices = listing([repr(name) for name in matrices or names])
             raise InputError(f"Choose the array of points with dataset.key: {choices}.")
         key = matrices[0]
-    table = replace(_from_matrix(get(key), options), notes=[f"Read the array {key!r}."])
-    if isinstance(options.label, int):
-        table, options = _label_from_column(table, options.label), replace(options, label=None)
-    return _with_arrays(table, [name for name in names if name != key], get, options, "array")
-
-
-def _from_matrix(matrix: Any, options: Options) -> Table:
-    is_sparse = sparse.issparse(matrix)
-    if not is_sparse:
-        matrix = np.asarray(matrix)
-    if matrix.dtype.kind not in _NUMERIC or matrix.ndim < 2 or 0 in matrix.shape:
-        raise InputError(
-            "The points must be an array of real numbers with a row for each, but have shape "
-            f"{matrix.shape} and type {matrix.dtype}."
-        )
-    image_shape = None
-    if is_sparse:
-        values = sparse.csr_array(matrix.T if options.transpose else matrix, dtype=np.float64)
-    else:
-        matrix = np.moveaxis(matrix, -1, 0) if options.transpose else matrix
-        image_shape = matrix.shape[1:] if matrix.ndim == 3 else None
-        values = np.asarray(matrix.reshape(len(matrix), -1), dtype=np.float64)
-    n, width = values.shape
-    return Table(
-        [""] * width,
-        values,
-        range(1, n + 1),
-        image_shape=image_shape,
-        all_features=is_sparse or matrix.ndim > 2,
+    return replace(
+        from_matrix(arrays[key], options.transpose),
+        beside={name: array for name, array in arrays.items() if name != key},
+        notes=[f"Read the array {key!r}."],
     )
 
 
-def _label_from_column(table: Table, label: Name | None) -> Table:
-    if label is None:
-        return table
-    column = find(label, table.names)
-    return replace(table, labels=table.dense([column])[:, 0], label_column=column)
-
-
-def _with_arrays(
-    table: Table, names: list[str], get: Callable[[str], Any], options: Options, kind: str
-) -> Table:
-    """Add the label and the truth, from arrays that stand beside the points."""
-
-    def per_point(wanted: Name) -> NDArray[Any]:
-        if not names:
-            raise InputError(f"It holds nothing beside the points, so there is no {wanted!r}.")
-        array = np.atleast_1d(np.squeeze(np.asarray(get(_key(wanted, names, kind)))))
-        n, width = table.values.shape
-        if array.ndim == 2 and len(array) != n:
-            array = array.T
-        if len(array) != n:
-            hint = " If points are columns, set dataset.transpose=true." * (width in array.shape)
-            raise InputError(f"{wanted!r} has shape {array.shape}, but there are {n} points.{hint}")
-        return array
-
-    labels = table.labels if options.label is None else per_point(options.label)
-    if labels is not None and labels.ndim > 1:
-        if labels.ndim > 2 or not (np.isin(labels, (0, 1)).all() and (labels.sum(1) == 1).all()):
-            raise InputError(
-                f"{options.label!r} must hold one class for each point, or be one-hot."
-            )
-        labels = labels.argmax(axis=1)
-    truth = [_finite(per_point(name), name) for name in as_list(options.truth)]
-    return replace(table, labels=labels, truth=np.column_stack(truth) if truth else None)
-
-
-def _finite(array: NDArray[Any], name: Name) -> FloatArray:
-    if array.dtype.kind not in _NUMERIC:
-        raise InputError(f"The truth must be numbers, but {name!r} is not.")
-    if len(bad := np.argwhere(~np.isfinite(array))):
-        raise InputError(f"Row {bad[0][0] + 1} of {name!r} is missing or infinite.")
-    return array.astype(np.float64)
+def from_matrix(array: Any, transpose: bool = False) -> Table:
+    """A table from a matrix or a stack of images: dense, sparse or lazy."""
+    if not hasattr(array, "dtype") or array.dtype.kind not in NUMERIC:
+        array = np.asarray(array)
+    shape = array.shape
+    if array.dtype.kind not in NUMERIC or not shape or 0 in shape:
+        raise InputError(
+            "The points must be an array of real numbers with a row for each, but have shape "
+            f"{shape} and type {array.dtype}."
+        )
+    if isinstance(array, Npy):
+        values = array.matrix(transpose)
+    elif len(shape) == 2:
+        values = Matrix.of(array.T if transpose else array)
+    else:
+        array = np.moveaxis(array, -1, 0) if transpose else array
+        values = Matrix.of(array.reshape(len(array), -1))
+    item = shape[:-1] if transpose else shape[1:]
+    return Table(
+        [""] * values.shape[1],
+        values,
+        image_shape=item if len(item) == 2 else None,
+        all_features=bool(values.format) or len(item) > 1,
+    )

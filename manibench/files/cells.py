@@ -2,9 +2,19 @@
 
 import math
 import re
+from contextlib import suppress
 from itertools import islice
+from typing import Any
 
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from manibench.data import FloatArray
 from manibench.errors import InputError
+
+NUMERIC = "biuf"
+"""The kinds of NumPy type that hold real numbers."""
 
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?"})
 _MISSING_NUMBER = _MISSING | {"none", "-", "--", "–", "—", "."}
@@ -29,6 +39,26 @@ def number(cell: str, decimal: str = ".") -> float | None:
         return float(text.replace(decimal, ".").replace("−", "-"))
     except ValueError:
         return _TRUTH_VALUES.get(text)
+
+
+def numbers(cells: NDArray[Any], decimal: str = ".") -> FloatArray:
+    """`number` for an array of cells, with NaN for words too."""
+    text = "\0".join(cells.flat)
+    if "_" not in text and not (decimal == "," and "." in text):
+        with suppress(ValueError):
+            return np.array(text.replace(decimal, ".").split("\0"), float).reshape(cells.shape)
+    return np.array([number(cell, decimal) for cell in cells.flat], float).reshape(cells.shape)
+
+
+def as_text(cells: NDArray[Any]) -> NDArray[Any]:
+    """Cells of any type as strings: empty where there is no value, and 7 for 7.0."""
+
+    def text(cell: Any) -> str:
+        if isinstance(cell, bytes):
+            return cell.decode(errors="backslashreplace")
+        return str(cell).removesuffix(".0" if isinstance(cell, float | np.floating) else "")
+
+    return np.where(pd.isna(cells), "", np.fromiter(map(text, cells), object, len(cells)))
 
 
 def is_number(cell: str) -> bool:

@@ -1,25 +1,29 @@
-"""Which columns are features, and whether their values are sound."""
+"""Which columns are features, and which holds the IDs. No rule depends on the order of the rows."""
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
-from scipy import sparse
 
-from manibench.data import FloatArray, IntArray
+from manibench.data import BoolArray, FloatArray, IntArray
 from manibench.errors import InputError
-from manibench.files.cells import is_decorated_number
-from manibench.files.options import Options, as_list
+from manibench.files.cells import as_text, is_decorated_number, is_number
+from manibench.files.matrix import Matrix
+from manibench.files.options import Options
 from manibench.files.table import Table, find_all, folded, listing
 
-_ID_WORD = re.compile(r"(^|[\W_])(?i:id|uid|uuid)($|[\W_])|[a-z](Id|ID)$|^ID[A-Z]")
+LABEL_NAME = re.compile(r"labels?|class(es)?|target|category|cluster")
+
+_ID = "an ID or index"
+_ID_WORD = re.compile(r"(^|[\W_])(?i:id|uid|uuid)($|[\W_])|[a-z](Id|ID)$|^ID[A-Z][a-z]")
 _COUNTER_NAME = re.compile(
     r"#|unnamed: \d+|\.\.\.\d+|level_\d+|__index_level_\d+__|index|idx|key|barcode|accession|"
-    r"(no|nr|num|number)\.?|.+[ _.](no|nr|idx)\.?|"
+    r"(id)?(no|nr|num|number)\.?|.+[ _.](no|nr|idx)\.?|"
     r"(row|line|obs|record|case|sample|subject|patient|participant|customer|user|cell|serial)"
     r"[ _.]?(id|no|nr|num|number|code|index|#)?\.?"
 )
-_LABEL_NAME = re.compile(r"labels?|class(es)?|target|category|cluster")
 # A column with more numbers than this is a numeric column with faults, not a text column.
 _NUMBERS_IN_TEXT = 0.1
 # In fewer rows, a pattern in the values could be chance.
@@ -27,22 +31,24 @@ _MIN_ROWS_FOR_PATTERN = 10
 
 
 def choose_features(
-    table: Table, options: Options, truth: list[int], classes: IntArray | None
+    table: Table, options: Options, taken: dict[int, str], classes: IntArray | None
 ) -> tuple[list[int], list[str]]:
-    """The feature columns, and notes that account for every column."""
-    reasons = dict.fromkeys(find_all(options.drop, table.names), "in dataset.drop")
-    reasons |= dict.fromkeys(truth, "the truth")
-    if table.label_column is not None:
-        reasons[table.label_column] = "the label"
+    """The feature columns, and notes that account for every column.
+
+    Args:
+        taken: The columns that have another use, with that use.
+        classes: Each row's class, or -1 if it has none.
+    """
+    reasons = dict.fromkeys(find_all(options.drop, table.names), "in dataset.drop") | taken
     everything = range(len(table.names))
     if options.features is not None:
         features = [c for c in find_all(options.features, table.names) if c not in reasons]
         unwanted = set(everything).difference(features, reasons)
         reasons |= dict.fromkeys(unwanted, "not in dataset.features")
     else:
-        for column in () if table.all_features else everything:
-            if column not in reasons and (reason := _why_not(table, column, classes)):
-                reasons[column] = reason
+        reasons = dict.fromkeys(table.index_columns, _ID) | reasons
+        if not table.all_features:
+            reasons |= _not_features(table, [c for c in everything if c not in reasons], classes)
         features = [column for column in everything if column not in reasons]
 
     by_reason = defaultdict(list)
@@ -55,91 +61,146 @@ def choose_features(
     return features, [f"Feature columns ({len(features)}): {titles}.", *notes]
 
 
-def require_points(table: Table) -> None:
-    """Name the first row that holds no number, such as units or a footnote."""
-    if table.words and not (blank := np.isnan(table.values).all(axis=1)).all() and blank.any():
-        raise InputError(
-            f"Row {table.rows[int(blank.argmax())]} holds no numbers. Delete it if it is not a "
-            "point; if it is the header, give its number as dataset.header."
-        )
+def id_columns(table: Table, others: Iterable[int]) -> list[int]:
+    """Those of the columns that may name the points, the likeliest first."""
+
+    def rank(column: int) -> int:
+        name = table.names[column]
+        is_index = column in table.index_columns
+        if not (is_index or not column or is_id_name(name) or folded(name) == "name"):
+            return 0
+        has_id_word, has_text = bool(_ID_WORD.search(name)), is_text(table, column)
+        if not (
+            is_index or has_id_word or has_text or all(map(str.isdecimal, _stripped(table, column)))
+        ):
+            return 0
+        return 1 + 4 * (folded(name) == "id") + 2 * has_id_word + has_text
+
+    ranks = {column: rank(column) for column in others}
+    return sorted(filter(ranks.__getitem__, ranks), key=lambda column: -ranks[column])
 
 
-def truth_columns(table: Table, options: Options) -> list[int]:
-    """The columns of true coordinates, unless those came from outside the table."""
-    return find_all(as_list(options.truth), table.names) if table.truth is None else []
+def is_id_name(name: str) -> bool:
+    """Whether a column of this name holds IDs, if it holds text or whole numbers."""
+    return bool(_ID_WORD.search(name) or _COUNTER_NAME.fullmatch(folded(name)))
 
 
-def require_numbers(table: Table, columns: list[int]) -> None:
-    """Name the first cell in these columns that is not a finite number."""
-    if sparse.issparse(table.values):
-        stored = table.values[:, columns].tocoo()
-        wrong = ~np.isfinite(stored.data)
-        rows, places = stored.row[wrong], stored.col[wrong]
-    else:
-        rows, places = np.nonzero(~np.isfinite(table.values)[:, columns])
-    if not len(rows):
-        return
-    index, column = int(rows[0]), columns[places[0]]
-    words = table.words.get(column)
-    if words and words.index == index:
-        fault = f"holds {words.first[:40]!r}, which is not a number. Correct it"
-        if is_decorated_number(words.first):
-            fault += " (no units or thousands separators; dataset.decimal is point or comma)"
-        elif index == 0:
-            fault += " (if that row is the header, give its number as dataset.header)"
-    elif np.isinf(table.values[index, column]):
-        fault = "is infinite. Correct it"
-    else:
-        fault = "is missing. Fill it in, delete the row"
-    others = f" In all, {len(rows)} cells are not numbers." if len(rows) > 1 else ""
-    raise InputError(
-        f"{table.place(index, column)} {fault}, or leave the column out with dataset.drop.{others}"
+def is_plainly_id(name: str, values: FloatArray) -> bool:
+    """Whether the name says ID outright, or suggests it over whole numbers that all differ."""
+    return bool(_ID_WORD.search(name)) or (
+        is_id_name(name) and len(np.unique(values[values == np.floor(values)])) == len(values)
     )
 
 
-def _why_not(table: Table, column: int, classes: IntArray | None) -> str:
-    """Why a column is no feature, or nothing if it is one."""
-    name, values = table.names[column], table.values[:, column]
-    numbers = values[~np.isnan(values)]
-    words = table.words.get(column)
-    if column in table.index_columns or _ID_WORD.search(name):
-        return "an ID or index"
-    if words and len(numbers) <= _NUMBERS_IN_TEXT * (len(numbers) + words.count):
-        return "" if is_decorated_number(words.first) else "text"
-    if not len(numbers):
-        return "empty"
-    if (numbers != np.round(numbers)).any():
-        return ""
-    unnamed_first = column == 0 and not name and any(table.names)
-    if unnamed_first or _COUNTER_NAME.fullmatch(folded(name)) or _counts_rows(values, column):
-        return "an ID or index"
-    if _LABEL_NAME.fullmatch(folded(name)):
-        return "named like a label"
-    if classes is not None and _recodes(values, classes):
-        return "the label in other codes"
-    return ""
-
-
-def _counts_rows(integers: FloatArray, column: int) -> bool:
-    """Whether they are all different, and in order, or gapless, or leading serial numbers."""
-    steps = np.diff(integers)
-    if column == 0 and integers[0] in (0, 1) and (steps == 1).all():
-        return True
-    if len(integers) < _MIN_ROWS_FOR_PATTERN or not steps.all():
+def is_text(table: Table, column: int) -> bool:
+    """Whether nearly all of a column's filled cells are words."""
+    if not (words := table.words(column).sum()):
         return False
-    if (steps > 0).all() or (steps < 0).all():
-        return True
-    low, high = integers.min(), integers.max()
-    gapless = high - low == len(integers) - 1
-    serial = column == 0 and low >= 1000 and np.floor(np.log10(low)) == np.floor(np.log10(high))
-    return bool(gapless or serial) and len(np.unique(integers)) == len(integers)
+    filled = words + sum(map(is_number, as_text(table.raw[column])[~table.words(column)]))
+    return bool(filled - words <= _NUMBERS_IN_TEXT * filled)
 
 
-def _recodes(values: FloatArray, classes: IntArray) -> bool:
-    code_of = np.empty(classes.max() + 1)
-    code_of[classes] = values
-    return (
-        len(values) >= _MIN_ROWS_FOR_PATTERN
-        and bool((code_of[classes] == values).all())
-        and 1 < len(np.unique(code_of)) == len(code_of)
+def _stripped(table: Table, column: int) -> list[str]:
+    return [cell.strip() for cell in as_text(table.cells(column))]
+
+
+def _not_features(table: Table, columns: list[int], classes: IntArray | None) -> dict[int, str]:
+    """Those of the columns that are no features, each with the reason."""
+    low, high, whole = _survey(table.values)
+    recoded = _recodes(table.values, whole & (low < high), classes)
+    reasons = {}
+    for column in columns:
+        name = table.names[column]
+        if _ID_WORD.search(name):
+            reasons[column] = _ID
+        elif column in table.raw and is_text(table, column):
+            words = as_text(table.raw[column])[table.words(column)]
+            # Numbers with units are a feature with a fault, which the user must hear of.
+            if 2 * sum(map(is_decorated_number, words)) <= len(words):
+                reasons[column] = "text"
+        elif np.isnan(low[column]):
+            reasons[column] = "empty"
+        elif not whole[column]:
+            continue
+        elif (
+            is_id_name(name)
+            or (not column and not name and any(table.names))
+            or _numbers_the_rows(table, column, low[column], high[column])
+        ):
+            reasons[column] = _ID
+        elif LABEL_NAME.fullmatch(folded(name)):
+            reasons[column] = "named like a label"
+        elif column in recoded:
+            reasons[column] = "the label in other codes"
+    _ask_about_id(table, [column for column in columns if column not in reasons], high - low, whole)
+    return reasons
+
+
+def _survey(values: Matrix) -> tuple[FloatArray, FloatArray, BoolArray]:
+    """Each column's least and greatest number, and whether all its numbers are whole."""
+    low, high = np.full((2, values.shape[1]), np.nan)
+    whole = np.ones(values.shape[1], bool)
+    for _, columns, piece in values.pieces():
+        low[columns] = np.fmin(low[columns], np.fmin.reduce(piece))
+        high[columns] = np.fmax(high[columns], np.fmax.reduce(piece))
+        if piece.dtype.kind == "f":
+            whole[columns] &= ~(np.floor(piece) < piece).any(axis=0)
+    # Far above 2**53 every float is whole, whatever it measures.
+    low, high = low.clip(-1e300, 1e300), high.clip(-1e300, 1e300)
+    return low, high, whole & (np.fmax(-low, high) < 1e20)
+
+
+def _distinct(table: Table, column: int) -> int:
+    values = table.values.take(columns=[column])[:]
+    return len(np.unique(values[values == values]))
+
+
+def _numbers_the_rows(table: Table, column: int, low: float, high: float) -> bool:
+    """Whether whole numbers all differ, and leave few gaps or are leading serial numbers."""
+    n = len(table)
+    gaps = high - low + 1 - n
+    if n < _MIN_ROWS_FOR_PATTERN:
+        fits = not column and low in (0, 1) and gaps == 0
+    else:
+        serial = not column and low >= 1000 and len(str(int(low))) == len(str(int(high)))
+        fits = serial or 0 <= gaps <= (n - _MIN_ROWS_FOR_PATTERN) / 2
+    return fits and _distinct(table, column) == n
+
+
+def _ask_about_id(table: Table, columns: list[int], spans: FloatArray, whole: BoolArray) -> None:
+    """Stop at a column without a name that could as well be an ID as a measurement."""
+    if len(columns) < 2 or any(table.names):
+        return
+    n, first = len(table), columns[0]
+    second, widest = np.array(columns)[np.argsort(np.nan_to_num(spans[columns]))[-2:]]
+    alike = np.count_nonzero((whole & (spans >= spans[first] / 10))[columns]) > 1
+    if (
+        whole[widest]
+        and spans[widest] > 100 * spans[second]
+        and _distinct(table, widest) >= 0.8 * n
+    ):
+        suspect = widest + 1
+    elif not first and whole[0] and not alike and _MIN_ROWS_FOR_PATTERN <= _distinct(table, 0) == n:
+        suspect = 1
+    else:
+        return
+    wanted = "*" if len(columns) == len(table.names) else listing([c + 1 for c in columns])
+    raise InputError(
+        f"Column {suspect} has no name, and holds whole numbers that nearly all differ, unlike the "
+        f"other columns. If they are IDs, set dataset.drop={suspect}. If they are measurements, "
+        f"name the features: 'dataset.features="
+        + ('"*"' if wanted == "*" else f"[{wanted}]")
+        + "'."
     )
+
+
+def _recodes(values: Matrix, candidates: BoolArray, classes: IntArray | None) -> set[int]:
+    """The columns whose values match the classes one to one."""
+    if classes is None or len(classes) < _MIN_ROWS_FOR_PATTERN or classes.max() < 1:
+        return set()
+    values, classes = values.take(classes >= 0, candidates), classes[classes >= 0]
+    codes = values[np.unique(classes, return_index=True)[1]]
+    matches: Any = np.diff(np.sort(codes.astype(float), axis=0), axis=0).all(axis=0)
+    for rows, columns, piece in values.pieces() if matches.any() else ():
+        matches[columns] &= (piece == codes[:, columns][classes[rows]]).all(axis=0)
+    return set(np.flatnonzero(candidates)[matches].tolist())

@@ -1,5 +1,6 @@
 """Embeddings in and out: those made elsewhere, and the tables that are exported."""
 
+import csv
 import io
 import re
 import shutil
@@ -13,24 +14,79 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from manibench.atomic import write_atomically
 from manibench.data import Data
 from manibench.errors import InputError
-from manibench.files.loader import load, require_extra
+from manibench.files.cells import as_text
+from manibench.files.columns import is_text
+from manibench.files.faults import refuse_summary
+from manibench.files.formats import read_table, reading
+from manibench.files.loader import assemble
+from manibench.files.options import Options, require_extra, without_option_hints
+from manibench.files.table import Table, folded
+from manibench.preparation import prepare
 
 # A spreadsheet would run such text as a formula, unless an apostrophe precedes it.
 _FORMULA = re.compile(r"(?![-+][\d.]+$)'*\s*[-=+@\t\r]")
 
 
 def read_embedding(path: str | Path) -> Data:
-    """An embedding in any format that `dataset=file` reads."""
-    if Path(path).suffix == ".csv" and Path(path).read_bytes().startswith(b'"row",'):
-        frame = pd.read_csv(path, dtype=str, keep_default_na=False)
-        ids = np.array([_unescaped(i) for i in frame["id"]]) if "id" in frame else None
-        X = frame[_coordinates(frame.columns)].to_numpy().astype(float)
-        return Data(X, ids=ids, rows=frame["row"].to_numpy().astype(np.intp))
-    return load(path)
+    r"""An embedding made elsewhere, in any format that `dataset=file` reads.
+
+    Returns:
+        X of shape (n, d): the columns `x1` to `xd` if there are such, and otherwise the features
+        by the usual rules. `ids` if the file has any, which may repeat; the row numbers that R and
+        pandas write by default are none. `rows` if it has an exported table's `row` column.
+
+    Example:
+        >>> import pathlib, tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     path = pathlib.Path(folder, "umap.csv")
+        ...     _ = path.write_text('"","V1","V2"\n"ant",0.5,1.5\n"bee",2.5,0.5\n"cow",1.5,1.5\n')
+        ...     embedding = read_embedding(path)
+        >>> embedding.X.shape, embedding.ids.tolist()
+        ((3, 2), ['ant', 'bee', 'cow'])
+    """
+    path = Path(path)
+    with reading(path), without_option_hints():
+        table = read_table(path, Options())
+        if axes := _coordinates(table.beside):
+            names = [name for name in ("row", "id", *axes) if name in table.beside]
+            table = Table.of_columns((name, np.ravel(table.beside[name])) for name in names)
+        axes = _coordinates(table.names)
+        is_exported = bool(axes) and "row" in table.names
+        if not is_exported:
+            refuse_summary(table)
+        data = assemble(table, Options(features=axes or None))
+        rows = table.values.take(columns=[table.names.index("row")])[:] if is_exported else None
+        if rows is not None and not ((rows >= 0) & (rows < 2**53) & (rows == rows.round())).all():
+            raise InputError("The column 'row' must hold whole numbers from 0.")
+        return Data(
+            prepare(Data(data.X), seed=0).X,
+            ids=_ids(table, data.ids, is_exported),
+            rows=None if rows is None else rows.ravel().astype(np.intp),
+        )
+
+
+def _ids(table: Table, unique: NDArray[Any] | None, is_exported: bool) -> NDArray[Any] | None:
+    """IDs that repeat are returned too, so that the rows are not matched by order unawares."""
+    if is_exported:
+        cells = as_text(table.cells(table.names.index("id"))) if "id" in table.names else None
+        is_csv = bool(table.lines)
+        return None if cells is None else np.array([_unescaped(c) if is_csv else c for c in cells])
+    names = list(map(folded, table.names))
+    if "id" in names:
+        return np.array([_unescaped(c.strip()) for c in as_text(table.cells(names.index("id")))])
+    if unique is None:
+        has_row_names = any(names) and not names[0] and is_text(table, 0)
+        return np.char.strip(as_text(table.cells(0)).astype(str)) if has_row_names else None
+    counts = any(list(unique) == list(map(str, range(s, s + len(table)))) for s in (0, 1))
+    is_index = (
+        not names[0] or names[0].startswith(("unnamed", "index", "...")) or table.ids is not None
+    )
+    return None if counts and is_index else unique
 
 
 def write_table(frame: pd.DataFrame, path: str | Path) -> None:
@@ -51,7 +107,7 @@ def write_table(frame: pd.DataFrame, path: str | Path) -> None:
     suffix = path.suffix.lower()
     if suffix == ".csv":
         safe = frame.astype(object).map(_escaped).rename(columns=_escaped)
-        safe.to_csv(content, index=False, quoting=2, lineterminator="\n")
+        safe.to_csv(content, index=False, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
     elif suffix == ".parquet":
         require_extra("pyarrow", "parquet")
         frame.to_parquet(content, index=False)
@@ -135,7 +191,9 @@ def _copy_with_embedding(source: Path, draft: Path, key: str, frame: pd.DataFram
 
 
 def _coordinates(names: Iterable[str]) -> list[str]:
-    return list(takewhile(set(names).__contains__, (f"x{axis}" for axis in count(1))))
+    """`x1` to `xd`, unless the names count from `x0`."""
+    known = set(names)
+    return [] if "x0" in known else list(takewhile(known.__contains__, map("x{}".format, count(1))))
 
 
 def _escaped(cell: Any) -> Any:

@@ -1,17 +1,78 @@
 """Data from what a notebook holds: an array, a sparse matrix, a DataFrame or an AnnData."""
 
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
 from manibench.data import Data
+from manibench.errors import InputError
+from manibench.files.arrays import from_anndata
+from manibench.files.cells import NUMERIC, as_text
+from manibench.files.columns import is_id_name, is_plainly_id
+from manibench.files.loader import assemble
+from manibench.files.matrix import Matrix
+from manibench.files.options import Options, without_option_hints
+from manibench.files.table import Table
 
 
 def from_object(X: Any, label: Any = None, truth: Any = None) -> Data:
-    """`label` and `truth` are arrays, or names in a DataFrame or an AnnData."""
+    """The data in an object, ready for `manibench.preparation.prepare`.
 
-    def named(value: Any) -> Any:
-        return getattr(X, "obs", X)[value] if isinstance(value, str) else value
+    Args:
+        X: Shape (n, D). A DataFrame's features are chosen as a file's are, and its index gives the
+            IDs unless it is the default one. If it holds only numbers, and neither `label` nor
+            `truth` names a column, every column is a feature unless its name says that it is an ID.
+        label: Shape (n,), or the name of a column or of an entry of `obs`.
+        truth: Shape (n, t), or one or more names.
 
-    if hasattr(X, "obs"):
-        return Data(X.X, named(label), named(truth), ids=X.obs_names, embeddings=dict(X.obsm))
-    names = [name for name in (label, truth) if isinstance(name, str)]
-    return Data(X.drop(columns=names) if names else X, named(label), named(truth))
+    Example:
+        >>> import pandas as pd
+        >>> frame = pd.DataFrame({"mass": [0.5, 1.5, 2.5], "type": list("aba")}, index=list("xyz"))
+        >>> data = from_object(frame, label="type")
+        >>> data.feature_names, data.ids.tolist()
+        (['mass'], ['x', 'y', 'z'])
+    """
+    given = {"label": label, "truth": truth}
+    names = {role: value for role, value in given.items() if _is_name(value, role == "truth")}
+    with without_option_hints():
+        if isinstance(X, pd.DataFrame):
+            data = assemble(_from_frame(X, bool(names)), Options(truth_to_scale=True, **names))
+        elif hasattr(X, "obs_names"):
+            data = assemble(from_anndata(X, Options()), Options(truth_to_scale=True, **names))
+        elif names:
+            role, name = names.popitem()
+            raise InputError(
+                f"X has no named columns, so give the {role} as an array, not {name!r}."
+            )
+        else:
+            data = Data(X)
+    return replace(
+        data,
+        X=data.X[:] if isinstance(data.X, Matrix) else data.X,
+        labels=data.labels if "label" in names else label,
+        truth=data.truth if "truth" in names else truth,
+    )
+
+
+def _is_name(value: Any, may_be_several: bool) -> bool:
+    if may_be_several and isinstance(value, list | tuple) and value:
+        return all(isinstance(item, str) for item in value)
+    return isinstance(value, str | int)
+
+
+def _from_frame(frame: pd.DataFrame, has_roles: bool) -> Table:
+    table = Table.of_columns(frame.items())
+    if not has_roles and all(dtype.kind in NUMERIC for dtype in frame.dtypes):
+        ids = [c for c, name in enumerate(table.names) if is_plainly_id(name, table.cells(c))]
+        table = replace(table, all_features=True, index_columns=ids)
+    index = frame.index.to_flat_index()
+    # Whole numbers without a name are what is left of the default index, so a column of IDs wins.
+    is_leftover = index.dtype.kind in "iu" and index.name is None
+    if not index.is_unique or (
+        is_leftover
+        and (index.equals(pd.RangeIndex(len(index))) or any(map(is_id_name, table.names)))
+    ):
+        return table
+    return replace(table, ids=as_text(np.asarray(index)).astype(str))

@@ -1,7 +1,10 @@
 """What the user may say about a file."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib.util import find_spec
 
 from manibench.errors import InputError
 
@@ -28,12 +31,16 @@ class Options:
     sheet: Name | None = None
     key: str | None = None
     transpose: bool = False
+    missing: str = "refuse"
+    resize: int | None = None
 
     def __post_init__(self) -> None:
         for name in "truth_to_scale", "transpose":
             self._require(name, isinstance(getattr(self, name), bool), "true or false")
         for name in "label", "sheet", "key", "encoding":
             self._require(name, isinstance(getattr(self, name), Name | float), "one name")
+        self._require("missing", self.missing in ("refuse", "drop"), "refuse or drop")
+        self._require("resize", type(self.resize) is int and self.resize > 0, "a width in pixels")
         self._require(
             "header",
             isinstance(self.header, int) and self.header >= 0 and str(self.header) != "0",
@@ -54,3 +61,21 @@ def as_list(names: Names) -> list[Name]:
     if names is None:
         return []
     return list(names) if isinstance(names, Sequence) and not isinstance(names, str) else [names]
+
+
+def require_extra(module: str, extra: str) -> None:
+    """Name the command that installs a format's library, if it is absent."""
+    if find_spec(module) is None:
+        raise InputError(
+            f'This format needs {module}. In the project\'s folder, run: pip install ".[{extra}]"'
+        )
+
+
+@contextmanager
+def without_option_hints() -> Iterator[None]:
+    """Cut from an error the advice to set `dataset.` options, where there are none to set."""
+    try:
+        yield
+    except InputError as error:
+        first, *rest = re.split(r"(?<=\.) (?=[A-Z]|dataset)", str(error))
+        raise InputError(" ".join([first, *(s for s in rest if "dataset." not in s)])) from error

@@ -1,7 +1,7 @@
 """What every reader returns, and how a name finds its column."""
 
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from typing import Any
@@ -9,20 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from manibench.data import FloatArray
+from manibench.data import BoolArray
 from manibench.errors import InputError, unknown
+from manibench.files.cells import NUMERIC, as_text, number, numbers
+from manibench.files.matrix import Matrix
 from manibench.files.options import Name, Names, as_list
 
 _LISTED = 20
-
-
-@dataclass
-class Words:
-    """The cells of a column that hold something other than a number: how many, and the first."""
-
-    index: int
-    first: str
-    count: int = 0
 
 
 @dataclass(frozen=True)
@@ -31,38 +24,68 @@ class Table:
 
     Attributes:
         names: One for each column. It is empty where the file gives none.
-        values: Shape (n, columns), dense or sparse. NaN where a cell is not a number.
-        rows: Each row's number as the user sees it.
-        labels: Shape (n,), from `label_column` or from outside the table.
-        truth: True coordinates from outside the table.
-        all_features: Whether the format itself says that every column is a feature.
+        values: Shape (n, columns). NaN where a cell is not a number.
+        lines: Each row's number as the user sees it, unless they count from 1.
+        raw: The cells as stored, for the columns that may hold text or IDs.
+        beside: Named arrays that stand beside the matrix, and may hold the label or the truth.
+        all_features: Whether the format itself says that its columns are features.
+        is_finite: Whether the format has no missing values, so that none need be looked for.
         index_columns: The columns that the format itself marks as an index.
+        axes: What the user calls the rows and the columns, which a transposed file swaps.
     """
 
     names: Sequence[str]
-    values: Any
-    rows: Sequence[int]
-    words: Mapping[int, Words] = field(default_factory=dict)
+    values: Matrix
+    lines: Sequence[int] = ()
+    raw: Mapping[int, NDArray[Any]] = field(default_factory=dict)
+    decimal: str = "."
+    beside: Mapping[str, Any] = field(default_factory=dict)
+    ids: NDArray[Any] | None = None
     labels: NDArray[Any] | None = None
-    label_column: int | None = None
-    truth: FloatArray | None = None
+    embeddings: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     image_shape: tuple[int, int] | None = None
     all_features: bool = False
-    index_columns: set[int] = field(default_factory=set)
-    notes: list[str] = field(default_factory=list)
+    is_finite: bool = False
+    index_columns: Sequence[int] = ()
+    axes: tuple[str, str] = "Row", "column"
+    notes: Sequence[str] = ()
 
-    def dense(self, columns: list[int]) -> FloatArray:
-        """Some columns' values."""
-        part = self.values[:, columns]
-        return np.asarray(part if isinstance(part, np.ndarray) else part.toarray())
+    @classmethod
+    def of_columns(cls, named: Iterable[tuple[Any, Any]]) -> "Table":
+        """A table from named columns of any type, such as a DataFrame's items."""
+        columns = [(str(name), np.asarray(cells)) for name, cells in named]
+        values = np.empty((len(columns[0][1]) if columns else 0, len(columns)), order="F")
+        for i, (_, cells) in enumerate(columns):
+            values[:, i] = cells if cells.dtype.kind in NUMERIC else numbers(as_text(cells))
+        raw = {i: cells for i, (_, cells) in enumerate(columns)}
+        return cls([name for name, _ in columns], Matrix.of(values), raw=raw)
+
+    def __len__(self) -> int:
+        return self.values.shape[0]
+
+    def cells(self, column: int) -> NDArray[Any]:
+        """A column as it was stored, if that was kept, and otherwise its values."""
+        if column in self.raw:
+            return self.raw[column]
+        return np.asarray(self.values.take(columns=[column]))[:, 0]
+
+    def words(self, column: int) -> BoolArray:
+        """Which cells of a column are neither numbers nor missing."""
+        if column not in self.raw or self.raw[column].dtype.kind in NUMERIC:
+            return np.zeros(len(self), bool)
+        return np.array([number(cell, self.decimal) is None for cell in as_text(self.raw[column])])
 
     def title(self, column: int) -> str:
         """A column's name, or else its number."""
         return repr(self.names[column]) if self.names[column] else str(column + 1)
 
-    def place(self, index: int, column: int) -> str:
-        """A cell's address, for a message."""
-        return f"Row {self.rows[index]}, column {self.title(column)}"
+    def line(self, index: int) -> int:
+        """A row's number, for a message."""
+        return self.lines[index] if self.lines else index + 1
+
+    def place(self, index: int, title: str = "") -> str:
+        """The address of a row, or of a cell, for a message."""
+        return f"{self.axes[0]} {self.line(index)}" + f", {self.axes[1]} {title}" * bool(title)
 
 
 def folded(name: Name) -> str:
@@ -76,8 +99,8 @@ def find(wanted: Name, names: Sequence[str], kind: str = "column") -> int:
         i for i, name in enumerate(names) if name and folded(name) == folded(wanted)
     ]
     if len(found) > 1:
-        numbers = listing([str(i + 1) for i in found])
-        raise InputError(f"More than one {kind} is called {wanted!r}. Give a number: {numbers}.")
+        places = listing([i + 1 for i in found])
+        raise InputError(f"More than one {kind} is called {wanted!r}. Give a number: {places}.")
     if found:
         return found[0]
     if type(wanted) is int and 0 < abs(wanted) <= len(names):
@@ -110,8 +133,8 @@ def find_all(wanted: Names, names: Sequence[str]) -> list[int]:
     return list(dict.fromkeys(found))
 
 
-def listing(items: Sequence[str]) -> str:
+def listing(items: Sequence[object]) -> str:
     """A list for a message, with the middle of a long one left out."""
     if len(items) > _LISTED:
         items = [*items[: _LISTED // 2], f"({len(items) - _LISTED // 2 - 2} more)", *items[-2:]]
-    return ", ".join(items)
+    return ", ".join(map(str, items))

@@ -14,6 +14,6 @@ def manibench_datasets() -> list[Dataset]:
             loader="manibench.files.loader:load",
             params={"path": REQUIRED} | {option.name: option.default for option in fields(Options)},
             paths=("path",),
-            summary="Your own CSV, TSV, xlsx, Parquet, npy, npz, mat or h5ad file",
+            summary="Your own table, array, h5ad file, 10x folder or folder of images",
         )
     ]

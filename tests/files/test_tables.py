@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from manibench import InputError
-from manibench_files.loader import load
+from manibench.files.loader import load
 
 N = 30
 X = np.random.default_rng(0).normal(5, 2, size=(N, 3)).round(2)
@@ -127,7 +127,7 @@ def test_any_table_comes_back_exactly(tmp_path_factory, seed, n, width, marks, h
         ("PatientID", np.arange(N) // 2, "an ID or index"),
         ("subject", np.arange(N) % 4, "an ID or index"),
         ("n", np.arange(N) * 7 % N + 50, "an ID or index"),
-        ("t", np.arange(N) ** 2, "an ID or index"),
+        ("t", np.arange(N) * 5 // 4 + 7, "an ID or index"),
         ("ref", np.arange(N) * 7 % N * 31 + 10_000, "an ID or index"),
         ("target", np.arange(N) % 2, "named like a label"),
         ("code", 5 - 2 * Y, "the label in other codes"),
@@ -187,8 +187,10 @@ def test_named_columns_override_the_rules_but_never_admit_the_label(read):
         (CLEAN, {"label": "a"}, "dataset.truth"),
         (CLEAN, {"drop": "*"}, "No column is left"),
         (CLEAN, {"sheet": 1}, "does not apply"),
-        (CLEAN, {"pca": 4}, "at most 3"),
-        (CLEAN, {"subsample": 0.5}, "whole number"),
+        (CLEAN, {"missing": "mean"}, "refuse or drop"),
+        (with_cell(4, "b", "oops"), {"missing": "drop"}, "Row 6, column 'b' holds 'oops'"),
+        (with_cell(4, "b", "inf"), {"missing": "drop"}, "Row 6, column 'b' is infinite"),
+        (csv(header=False) + "1,2,3,ant,4\n", {"label": 4}, "Row 31 has 5 cells"),
         (CLEAN, {"header": 0}, "counted from 1"),
         ("", {}, "fewer than two rows"),
     ],
@@ -197,6 +199,130 @@ def test_named_columns_override_the_rules_but_never_admit_the_label(read):
 def test_fault_is_named(read, text, options, message):
     with pytest.raises(InputError, match=re.escape(message)):
         read(text, **options)
+
+
+def test_incomplete_rows_are_dropped_on_request_and_every_field_follows(read):
+    frame = FRAME.assign(id=[f"{i:03}" for i in range(N)], age=X[:, 0] * 2, site="Ulm")
+    frame.loc[3, "a"] = frame.loc[7, "kind"] = frame.loc[8, "age"] = frame.loc[9, "site"] = None
+    data = read(csv(frame), truth="age", missing="drop")
+    rows = np.delete(np.arange(N), [3, 7, 8])
+    assert (data.rows.tolist(), data.n_rows) == (rows.tolist(), N)
+    np.testing.assert_array_equal(np.c_[data.X, data.truth], np.c_[X, 2 * X[:, 0]][rows])
+    assert data.ids.tolist() == frame.id[rows].tolist()
+    assert data.labels.tolist() == frame.kind[rows].tolist()
+    assert data.columns["site"].tolist() == frame.site.fillna("")[rows].tolist()
+    assert set(data.columns) == set(frame)
+    assert data.feature_names == ["a", "b", "c"]
+    assert "Left out, as incomplete (3): row 5, 9, 10." in data.notes
+
+
+def test_word_far_down_makes_its_column_text_from_the_top(read):
+    frame = pd.DataFrame({"a": np.arange(5000) / 7, "lot": [2.5] * 4999 + ["none left"]})
+    data = read(csv(frame, sep=";").replace(".", ","), label=None, drop="lot")
+    assert data.columns["lot"][[0, -1]].tolist() == ["2,5", "none left"]
+
+
+def test_many_features_are_not_offered_as_colours(read):
+    frame = pd.DataFrame(np.random.default_rng(0).random((N, 51))).add_prefix("g")
+    assert list(read(csv(frame.assign(kind=Y))).columns) == ["kind"]
+
+
+COLUMNS = {
+    "sorted": np.arange(N) ** 2,
+    "gapless": np.arange(N) + 5,
+    "serial": np.arange(N) * 131 + 10_000,
+    "huge": np.arange(N) ** 5 + 7,
+    "counts": np.arange(N) % 7,
+    "one amount among words": ["5 kg"] + ["fine"] * (N - 1),
+    "one word among amounts": ["fine"] + ["5 kg"] * (N - 1),
+}
+
+
+@pytest.mark.parametrize("header", [True, False])
+@pytest.mark.parametrize("place", [0, 2])
+@pytest.mark.parametrize("name", COLUMNS)
+def test_features_do_not_depend_on_the_order_of_rows(read, name, place, header):
+    frame = FRAME.copy()
+    frame.insert(place, "v", COLUMNS[name])
+
+    def outcome(order):
+        try:
+            return read(
+                csv(frame.iloc[order], header=header), label=-1, header=header
+            ).feature_names
+        except InputError:
+            return "stopped"
+
+    shuffled = np.random.default_rng(0).permutation(N)
+    assert outcome(slice(None)) == outcome(slice(None, None, -1)) == outcome(shuffled)
+
+
+def test_unnamed_ids_that_repeat_are_asked_about_but_counts_are_not(read):
+    rng = np.random.default_rng(0)
+    scores, ids = rng.integers(1, 11, (200, 9)), rng.integers(10**5, 10**7, 190)
+    text = csv(pd.DataFrame(np.c_[np.r_[ids, ids[:10]], scores]), header=False)
+    with pytest.raises(InputError, match=r"dataset\.drop=1"):
+        read(text, label=None)
+    np.testing.assert_array_equal(read(text, label=None, drop=1).X, scores)
+    assert read(text, label=None, features="*").X.shape == (200, 10)
+    counts = rng.integers(0, 10**6, (40, 3))
+    np.testing.assert_array_equal(
+        read(csv(pd.DataFrame(counts), header=False), label=None).X, counts
+    )
+
+
+def test_genes_that_begin_with_id_are_features(read):
+    assert_clean(read(csv(header=["IDH1", "IDO1", "BID", "kind"])))
+
+
+@pytest.mark.parametrize("labels", [Y, FRAME.kind])
+def test_transposed_table_has_its_label_in_a_row(read, labels):
+    turned = FRAME.assign(kind=labels).rename(index="cell{}".format).T.rename_axis("gene")
+    data = read(csv(turned, index=True), transpose=True)
+    assert_clean(data)
+    assert (data.ids[1], data.feature_names) == ("cell1", ["a", "b", "c"])
+    turned.loc["b", "cell4"] = None
+    with pytest.raises(InputError, match="Column 6, row 'b' is missing"):
+        read(csv(turned, index=True), transpose=True)
+
+
+IDS = [f"c{i}" for i in range(N)]
+META = pd.DataFrame({"cell": IDS, "site": np.arange(N) % 2, "kind": FRAME.kind + " cell"})
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("y.txt", csv(META.kind, header=False)),
+        ("y.txt", "".join(f"{y:.18e}\n" for y in Y) + "\n"),
+        ("y.csv", csv(META.kind)),
+        ("y.csv", csv(META.kind, index=True)),
+        ("y.tsv:kind", csv(META, sep="\t")),
+        ("y.csv:kind", csv(META[::-1], sep=";")),
+        ("y.csv", csv(META[["cell", "kind"]][::-1], header=False) + "stranger,ant\n"),
+    ],
+    ids=range(7),
+)
+def test_labels_come_from_a_second_file(read, tmp_path, name, text):
+    (tmp_path / name.partition(":")[0]).write_text(text, encoding="utf-8")
+    assert_clean(read(csv(pd.DataFrame(X, IDS, list("abc")), index=True), label=name))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (csv(META), "dataset.label=y.csv:site"),
+        (csv(META.kind[1:], header=False), "29 labels, but there are 30 points"),
+        (csv(META.kind[1:], header=["label"]), "29 labels, but there are 30 points"),
+        (csv(META.kind, header=False) + "ant cell\n", "31 labels"),
+        (csv(META[["cell", "kind"]][1:]), "the label is missing"),
+    ],
+    ids=range(5),
+)
+def test_label_file_that_does_not_fit_is_refused(read, tmp_path, text, message):
+    (tmp_path / "y.csv").write_text(text, encoding="utf-8")
+    with pytest.raises(InputError, match=message):
+        read(csv(pd.DataFrame(X, IDS, list("abc")), index=True), label="y.csv")
 
 
 def test_options_settle_what_is_ambiguous(read):

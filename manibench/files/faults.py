@@ -1,0 +1,59 @@
+"""Rows that are no complete points: which stop the command, and which may be left out."""
+
+import re
+
+import numpy as np
+
+from manibench.data import BoolArray
+from manibench.errors import InputError
+from manibench.files.cells import as_text, is_decorated_number
+from manibench.files.table import Table
+
+DROP_HINT = "To leave out incomplete rows, set dataset.missing=drop."
+
+_SUMMARY = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|mean|average):?", re.IGNORECASE)
+
+
+def refuse_summary(table: Table) -> None:
+    """Stop at a spreadsheet's closing row of totals."""
+    for cells in table.raw.values() if table.lines and table.ids is None else ():
+        last = str(cells[-1]).strip()
+        # In a list of word vectors, which has no header, "total" is just a word.
+        is_summary = _SUMMARY.fullmatch(last) and (any(table.names) or not last.islower())
+        if is_summary and np.count_nonzero(cells == cells[-1]) == 1:
+            place = table.place(len(table) - 1)
+            raise InputError(f"{place} ({last!r}) sums up the others. Delete it from the file.")
+
+
+def incomplete_rows(table: Table, columns: list[int], may_drop: bool) -> BoolArray:
+    """The rows that lack a value in these columns. Any other fault there is an error."""
+    values = table.values.take(columns=columns)
+    faulty = values.rows_where(lambda piece: ~np.isfinite(piece))
+    if not faulty.any():
+        return faulty
+    words = {column: table.words(column) for column in columns if column in table.raw}
+    stops = np.any([values.rows_where(np.isinf), *words.values()], axis=0) if may_drop else faulty
+    if not stops.any():
+        return faulty
+
+    index = int(stops.argmax())
+    row = np.asarray(values.take([index]))[0]
+    is_word = np.array([column in words and words[column][index] for column in columns])
+    wrong = is_word | np.isinf(row)
+    at = int((wrong if wrong.any() else np.isnan(row)).argmax())
+    place = table.place(index, table.title(columns[at]))
+    hint = "To leave the column out, use dataset.drop."
+    cell = as_text(table.raw[columns[at]][[index]])[0].strip() if is_word[at] else ""
+    if len(row) > 1 and np.isnan(row).all() and not is_decorated_number(cell):
+        fault = f"{table.place(index)} holds no numbers. Delete it if it is not a point."
+        hint = "If it is the header, give its number as dataset.header."
+    elif cell:
+        fault = f"{place} holds {cell[:40]!r}, which is not a number. Correct it."
+        if is_decorated_number(cell):
+            fault += " Write no units or thousands separators. dataset.decimal is point or comma."
+        elif index == 0:
+            fault += " If that row is the header, give its number as dataset.header."
+    else:
+        fault = f"{place} is {'infinite' if wrong.any() else 'missing'}. Correct it."
+    count = f" In all, {stops.sum()} rows have faults." * int(stops.sum() > 1)
+    raise InputError(f"{fault}{count}{f' {DROP_HINT}' * (not wrong.any())} {hint}")

@@ -1,0 +1,106 @@
+import gzip
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+from scipy import sparse
+from scipy.io import mmwrite
+
+from manibench import InputError
+from manibench.files.loader import load
+from manibench.preparation import prepare
+
+COUNTS = np.random.default_rng(0).poisson(1, (6, 12))
+PIXELS = np.random.default_rng(0).integers(0, 256, (12, 4, 5, 3), dtype=np.uint8)
+
+
+def write_10x(folder, prefix="", suffix="", features="features", last="Gene Expression"):
+    mmwrite(matrix := io.BytesIO(), sparse.coo_array(COUNTS))
+    kinds = ["Gene Expression"] * 5 + [last]
+    for name, content in {
+        "matrix.mtx": matrix.getvalue(),
+        "barcodes.tsv": "".join(f"AC{i}-1\n" for i in range(12)).encode(),
+        f"{features}.tsv": "".join(f"E{i}\tG{i}\t{k}\n" for i, k in enumerate(kinds)).encode(),
+    }.items():
+        (folder / f"{prefix}{name}{suffix}").write_bytes(
+            gzip.compress(content) if suffix else content
+        )
+
+
+@pytest.mark.parametrize("naming", [("", "", "genes"), ("", ".gz"), ("GSM1_", ".gz")])
+def test_10x_columns_are_the_points(tmp_path, naming):
+    write_10x(tmp_path, *naming)
+    for path in tmp_path, next(tmp_path.glob("*matrix*")):
+        data = load(path)
+        np.testing.assert_array_equal(data.X.toarray(), COUNTS.T)
+        assert (data.ids[11], data.feature_names[5]) == ("AC11-1", "G5")
+
+
+def test_10x_leaves_out_antibodies_and_takes_labels_by_barcode(tmp_path):
+    write_10x(tmp_path, last="Antibody Capture")
+    rows = "".join(f"AC{i}-1,{i % 3}\n" for i in reversed(range(12)))
+    (tmp_path / "clusters.csv").write_text("Barcode,Cluster\n" + rows)
+    data = load(tmp_path, label="clusters.csv")
+    np.testing.assert_array_equal(data.X.toarray(), COUNTS[:5].T)
+    assert data.labels.tolist() == [0, 1, 2] * 4
+
+
+def test_10x_folder_that_is_incomplete_or_ambiguous_is_refused(tmp_path):
+    write_10x(tmp_path)
+    (tmp_path / "barcodes.tsv").write_text("AC0-1\n")
+    with pytest.raises(InputError, match="12 columns, but there are 6 features and 1 barcodes"):
+        load(tmp_path)
+    (tmp_path / "barcodes.tsv").unlink()
+    with pytest.raises(InputError, match=r"barcodes\.tsv"):
+        load(tmp_path)
+    write_10x(tmp_path, "other_")
+    with pytest.raises(InputError, match="several matrices"):
+        load(tmp_path)
+
+
+def test_matrix_market_is_known_under_any_suffix(tmp_path):
+    with (tmp_path / "counts.txt").open("wb") as file:
+        mmwrite(file, COUNTS)
+    np.testing.assert_array_equal(load(tmp_path / "counts.txt").X, COUNTS)
+
+
+def write_images(folder, pixels):
+    for i, image in enumerate(pixels):
+        (folder / "ab"[i // 6]).mkdir(exist_ok=True)
+        Image.fromarray(image).save(folder / "ab"[i // 6] / f"{i}.png")
+    (folder / "a" / "._0.png").write_text("left by macOS")
+    (folder / "README.txt").write_text("Twelve pictures")
+
+
+@pytest.mark.parametrize("pixels", [PIXELS, PIXELS[..., 0], PIXELS[..., 0] * np.uint16(257)])
+def test_images_are_points_in_the_classes_of_their_folders(tmp_path, pixels):
+    write_images(tmp_path, pixels)
+    data = load(tmp_path)
+    np.testing.assert_array_equal(data.X, pixels.reshape(12, -1))
+    assert "".join(data.labels) == "aaaaaabbbbbb"
+    assert data.ids[-1] == "b/11.png"
+    assert data.image_shape == ((4, 5) if pixels.ndim == 3 else None)
+
+
+def test_odd_image_is_named(tmp_path):
+    write_images(tmp_path, PIXELS)
+    Image.new("L", (9, 9), 7).save(tmp_path / "b" / "11.png")
+    with pytest.raises(InputError, match=r"11\.png has 9 × 9 pixels.*dataset\.resize"):
+        load(tmp_path)
+    assert prepare(load(tmp_path, resize=2), 0).X[-1].tolist() == [7] * 12
+    (tmp_path / "b" / "11.png").write_text("damaged")
+    with pytest.raises(InputError, match=r"Cannot read the image b.11\.png"):
+        load(tmp_path)
+
+
+def test_parquet_parts_are_read_in_order_with_their_partitions(tmp_path):
+    frame = pd.DataFrame(np.random.default_rng(0).random((24, 2)), columns=["a", "b"])
+    for part in range(12):
+        (folder := tmp_path / f"site={'pq'[part // 6]}").mkdir(exist_ok=True)
+        frame[2 * part :][:2].to_parquet(folder / f"part.{part}.parquet")
+    (tmp_path / "_SUCCESS").touch()
+    data = load(tmp_path, label="site")
+    np.testing.assert_array_equal(data.X, frame)
+    assert "".join(data.labels) == "p" * 12 + "q" * 12

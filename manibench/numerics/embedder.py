@@ -1,7 +1,7 @@
 """The scikit-learn surface that neighbour-graph methods share, with their care for awkward data."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from manibench.data import FloatArray, IntArray
 from manibench.numerics.graph import Graph, core_graph, distinct_rows
 from manibench.numerics.layout import side_by_side
-from manibench.numerics.local import barycentric_weights, batches, gram
+from manibench.numerics.local import REGULARIZATION, barycentric_weights, batches, gram
 from manibench.numerics.neighbors import nearest_neighbors
 from manibench.numerics.settings import check_dimension, neighbor_count, whole
 
@@ -23,6 +23,7 @@ class Piece:
 
     graph: Graph
     embedding: FloatArray
+    regularization: float = field(default=REGULARIZATION, kw_only=True)
 
     def search(self, X: FloatArray) -> tuple[IntArray, FloatArray]:
         """The neighbours of new points in this component, and their distances."""
@@ -35,7 +36,7 @@ class Piece:
         k = neighbors.shape[1]
         for rows in batches(np.arange(len(X)), k * max(k, X.shape[1])):
             products = gram(self.graph.points[neighbors[rows]] - X[rows, None])
-            weights = barycentric_weights(products, np.ones((len(rows), k)))
+            weights = barycentric_weights(products, np.ones((len(rows), k)), self.regularization)
             placed[rows] = np.einsum("ik,ikd->id", weights, self.embedding[neighbors[rows]])
         return placed
 

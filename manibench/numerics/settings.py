@@ -8,8 +8,14 @@ from typing import Any
 from manibench.errors import Inapplicable, InputError
 
 NEIGHBOR_PARAMS: Mapping[str, Any] = {"n_neighbors": "auto", "neighbor_scale": 1.0}
-NEIGHBOR_GRID: Mapping[str, Sequence[float]] = {"neighbor_scale": (0.4, 0.7, 1.0, 1.4, 2.0, 3.0)}
-"""Relative to the default size, so that every point of the grid is valid at every dimension."""
+NEIGHBOR_GRID: Mapping[str, Sequence[float]] = {"neighbor_scale": (0.08, 0.22, 0.5, 1.0, 1.7, 3.0)}
+"""Relative to the default size, so that its points are valid and distinct at every dimension.
+
+The first two give two and three neighbours, which is what data that lies on curves needs.
+"""
+GRID_DEVELOPED_ON = ("coil20",)
+ALIGNMENT_DEVELOPED_ON = ("semeion", "yale_b", *GRID_DEVELOPED_ON)
+"""For methods with that grid that also use `spectral.bottom_eigenvectors`, and so its guard."""
 
 
 def positive(name: str, value: Any) -> float:

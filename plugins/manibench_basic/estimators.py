@@ -4,21 +4,20 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.linalg import eigh, svd
+from sklearn import decomposition
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from manibench.data import FloatArray
 from manibench.numerics.settings import check_dimension
-from manibench.numerics.spectral import fix_signs
 
 
 class PCA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
-    """Exact principal components. scikit-learn's default solver is randomised on image data.
+    """scikit-learn's PCA with an exact solver. Its default one is randomised on image data.
 
-    Attributes:
-        mean_: Shape (D,).
-        components_: Shape (n_components, D), orthonormal, by falling variance.
+    Example:
+        >>> PCA(1).fit_transform([[0, 0], [3, 4]]).ravel()
+        array([-2.5,  2.5])
     """
 
     def __init__(self, n_components: int = 2) -> None:
@@ -28,20 +27,17 @@ class PCA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         points = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
         n, features = points.shape
         check_dimension(self.n_components, n if np.ptp(points, axis=0).any() else 1, features)
+        # The covariance solver multiplies before it centres, and so loses data far from 0.
         self.mean_ = points.mean(axis=0)
-        centred = points - self.mean_
-        if features <= n:
-            top = features - self.n_components, features - 1
-            axes = eigh(centred.T @ centred, subset_by_index=top)[1][:, ::-1]
-        else:
-            axes = svd(centred.T, full_matrices=False)[0][:, : self.n_components]
-        self.components_ = fix_signs(axes).T
+        solver = "covariance_eigh" if features <= n else "full"
+        self._model = decomposition.PCA(self.n_components, svd_solver=solver)
+        self._model.fit(points - self.mean_)
         return self
 
     def transform(self, X: ArrayLike) -> FloatArray:
         check_is_fitted(self)
         points = validate_data(self, X, dtype=np.float64, reset=False)
-        return np.asarray((points - self.mean_) @ self.components_.T)
+        return np.asarray(self._model.transform(points - self.mean_))
 
 
 class Identity(TransformerMixin, BaseEstimator):  # type: ignore[misc]

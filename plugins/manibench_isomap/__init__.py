@@ -1,7 +1,7 @@
 """Isomap."""
 
 import manibench
-from manibench.numerics.settings import NEIGHBOR_GRID, NEIGHBOR_PARAMS
+from manibench.numerics.settings import GRID_DEVELOPED_ON, NEIGHBOR_GRID, NEIGHBOR_PARAMS
 
 
 @manibench.hookimpl
@@ -12,6 +12,7 @@ def manibench_methods() -> list[manibench.Method]:
             estimator="manibench_isomap.estimator:Isomap",
             params={**NEIGHBOR_PARAMS, "n_landmarks": "auto"},
             grid=NEIGHBOR_GRID,
+            developed_on=GRID_DEVELOPED_ON,
             citation="Tenenbaum, de Silva and Langford, A global geometric framework for "
             "nonlinear dimensionality reduction, Science, 2000",
             summary="Classical scaling of graph geodesics, with landmarks on large data",

@@ -1,7 +1,7 @@
 """Locally linear embedding and its variants."""
 
 import manibench
-from manibench.numerics.settings import NEIGHBOR_GRID, NEIGHBOR_PARAMS
+from manibench.numerics.settings import ALIGNMENT_DEVELOPED_ON, NEIGHBOR_GRID, NEIGHBOR_PARAMS
 
 
 @manibench.hookimpl
@@ -12,6 +12,7 @@ def manibench_methods() -> list[manibench.Method]:
             estimator="manibench_lle.standard:LLE",
             params={**NEIGHBOR_PARAMS, "reg": 1e-3},
             grid=NEIGHBOR_GRID,
+            developed_on=ALIGNMENT_DEVELOPED_ON,
             citation="Roweis and Saul, Nonlinear dimensionality reduction by locally linear "
             "embedding, Science, 2000",
             summary="Locally linear embedding: keeps the weights that rebuild each point",
@@ -21,6 +22,7 @@ def manibench_methods() -> list[manibench.Method]:
             estimator="manibench_lle.standard:AdaptiveLLE",
             params={**NEIGHBOR_PARAMS, "reg": 1e-3, "flatness": "auto"},
             grid=NEIGHBOR_GRID,
+            developed_on=ALIGNMENT_DEVELOPED_ON,
             citation="Zhang, Wang and Zha, Adaptive manifold learning, PAMI, 2012",
             summary="LLE on neighbourhoods that contract and expand to fit the tangent",
             note="A reconstruction, not checked against its authors' paper or code.",
@@ -30,6 +32,7 @@ def manibench_methods() -> list[manibench.Method]:
             estimator="manibench_lle.hessian:HessianLLE",
             params=NEIGHBOR_PARAMS,
             grid=NEIGHBOR_GRID,
+            developed_on=ALIGNMENT_DEVELOPED_ON,
             citation="Donoho and Grimes, Hessian eigenmaps: locally linear embedding "
             "techniques for high-dimensional data, PNAS, 2003",
             summary="Hessian eigenmaps: the coordinates that bend least along the manifold",
@@ -39,6 +42,7 @@ def manibench_methods() -> list[manibench.Method]:
             estimator="manibench_lle.modified:ModifiedLLE",
             params={**NEIGHBOR_PARAMS, "reg": 1e-3},
             grid=NEIGHBOR_GRID,
+            developed_on=ALIGNMENT_DEVELOPED_ON,
             citation="Zhang and Wang, MLLE: modified locally linear embedding using multiple "
             "weights, NIPS, 2006",
             summary="LLE with several weight vectors per point",

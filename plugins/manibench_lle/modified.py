@@ -28,7 +28,8 @@ class ModifiedLLE(LLE):
             weights = _weight_vectors(gram(offsets(graph, rows)), counts[rows], reg)
             return gram(np.concatenate([-weights.sum(axis=1, keepdims=True), weights], axis=1))
 
-        return Piece(graph, bottom_eigenvectors(alignment_matrix(graph, forms), self.n_components))
+        embedding = bottom_eigenvectors(alignment_matrix(graph, forms), self.n_components)
+        return Piece(graph, embedding, regularization=reg)
 
 
 def _weight_counts(spectra: FloatArray, dim: int) -> IntArray:

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 import manibench
-from manibench.numerics.settings import NEIGHBOR_GRID, NEIGHBOR_PARAMS
+from manibench.numerics.settings import ALIGNMENT_DEVELOPED_ON, NEIGHBOR_GRID, NEIGHBOR_PARAMS
 
 if TYPE_CHECKING:
     from manibench_ltsa.standard import LTSA
@@ -20,6 +20,7 @@ def manibench_methods() -> list[manibench.Method]:
             estimator="manibench_ltsa.standard:LTSA",
             params=NEIGHBOR_PARAMS,
             grid=NEIGHBOR_GRID,
+            developed_on=ALIGNMENT_DEVELOPED_ON,
             citation="Zhang and Zha, Principal manifolds and nonlinear dimensionality "
             "reduction via tangent space alignment, SIAM Journal on Scientific "
             "Computing, 2004",
@@ -30,6 +31,7 @@ def manibench_methods() -> list[manibench.Method]:
             estimator="manibench_ltsa.standard:AdaptiveLTSA",
             params={**NEIGHBOR_PARAMS, "flatness": "auto"},
             grid=NEIGHBOR_GRID,
+            developed_on=ALIGNMENT_DEVELOPED_ON,
             citation="Zhang, Wang and Zha, Adaptive manifold learning, PAMI, 2012",
             summary="LTSA on neighbourhoods that contract and expand to fit the tangent",
             note="A reconstruction, not checked against its authors' paper or code.",
@@ -39,6 +41,7 @@ def manibench_methods() -> list[manibench.Method]:
             estimator="manibench_ltsa.weighted:WeightedLTSA",
             params={**NEIGHBOR_PARAMS, "flatness": "auto", "delta": 1.0},
             grid=NEIGHBOR_GRID,
+            developed_on=ALIGNMENT_DEVELOPED_ON,
             citation="Zhang, Wang and Zha, Adaptive manifold learning, PAMI, 2012",
             summary="Adaptive LTSA that forgives the error which curvature explains",
             note="A reconstruction, not checked against its authors' paper or code.",

@@ -13,7 +13,10 @@ class LTSA(GraphEmbedder):
     """Local tangent space alignment (Zhang and Zha, 2004). `n_neighbors` counts the point itself.
 
     Example:
-        >>> Y = LTSA(n_components=2, n_neighbors=12).fit_transform(X)
+        >>> from sklearn.datasets import make_s_curve
+        >>> X, _ = make_s_curve(200, random_state=0)
+        >>> LTSA(n_components=2, n_neighbors=12).fit_transform(X).shape
+        (200, 2)
     """
 
     _counts_itself = True

@@ -1,9 +1,11 @@
 """Sparse manifold clustering and embedding."""
 
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
+from sklearn.utils.validation import check_is_fitted
 
 from manibench.data import FloatArray, IntArray
 from manibench.numerics.embedder import GraphEmbedder, Piece
@@ -25,11 +27,11 @@ class SMCE(GraphEmbedder):
         sparsity: λ. The higher it is, the fewer and nearer the neighbours.
         n_clusters: How many clusters to find, if any.
 
-    Attributes:
-        clusters_: Shape (n,). Only with `n_clusters`.
-
     Example:
-        >>> clusters = SMCE(sparsity=10, n_clusters=2).fit(X).clusters_
+        >>> import numpy as np
+        >>> X = np.random.default_rng(0).normal(size=(60, 3)) + np.repeat([[0], [20]], 30, axis=0)
+        >>> np.bincount(SMCE(sparsity=10, n_clusters=2).fit(X).clusters_)
+        array([30, 30])
     """
 
     def __init__(
@@ -46,6 +48,15 @@ class SMCE(GraphEmbedder):
         self.n_clusters = n_clusters
         self.random_state = random_state
 
+    @cached_property
+    def clusters_(self) -> IntArray:
+        """Shape (n,). Found when first read, since many clusters cost far more than the fit."""
+        check_is_fitted(self)
+        if self.n_clusters is None:
+            raise AttributeError("SMCE has clusters_ only if it is given n_clusters.")
+        count = whole("n_clusters", self.n_clusters)
+        return spectral_clusters(self._affinity, count, self.random_state)[self._nearest]
+
     def _neighbor_range(self, dim: int) -> tuple[int, int]:
         return 1, max(50, dim + 20)
 
@@ -58,9 +69,8 @@ class SMCE(GraphEmbedder):
         return Piece(graph, vectors / roots[:, None])
 
     def _finish(self, graph: Graph, nearest: IntArray) -> None:
-        if self.n_clusters is not None:
-            count = whole("n_clusters", self.n_clusters)
-            self.clusters_ = spectral_clusters(_affinity(graph), count, self.random_state)[nearest]
+        self._affinity, self._nearest = _affinity(graph), nearest
+        vars(self).pop("clusters_", None)
 
 
 def sparse_weights(graph: Graph, sparsity: float) -> FloatArray:

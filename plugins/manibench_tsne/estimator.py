@@ -1,27 +1,37 @@
-"""t-distributed stochastic neighbour embedding."""
+"""t-distributed stochastic neighbour embedding, by openTSNE."""
+
+import functools
 
 import numpy as np
-from sklearn import manifold
-from sklearn.decomposition import PCA
+import openTSNE
+from numpy.typing import ArrayLike
 
-from manibench.data import IntArray
-from manibench.errors import Inapplicable
-from manibench.numerics.embedder import GraphEmbedder, Piece
-from manibench.numerics.graph import Graph
+from manibench.data import FloatArray
+from manibench.numerics.library import LibraryEmbedder, limit_points, require_points, thread_limit
 from manibench.numerics.settings import positive
-from manibench_tsne.exact import affinities, descend
+from manibench_tsne.exact import exact_gradient
 
-_EXACT_POINTS = 5000
+_GRID_DIMENSIONS = 2
 _TREE_DIMENSIONS = 3
-_START_SPREAD = 1e-4
+_EXACT_POINTS = 5000
+_FEWEST_POINTS = 4
 
 
-class TSNE(GraphEmbedder):
-    """t-SNE (van der Maaten and Hinton, 2008), started from PCA.
+class TSNE(LibraryEmbedder):
+    """t-SNE (van der Maaten and Hinton, 2008): openTSNE at its defaults.
+
+    Above three dimensions, which openTSNE's own gradients do not support, it gets an exact one.
 
     Args:
         perplexity: The effective number of neighbours. At most a third of the points are used.
+
+    Example:
+        >>> import numpy as np
+        >>> TSNE(4).fit(np.random.default_rng(0).normal(size=(20, 5))).diagnostics_["gradient"]
+        "manibench's exact one, as openTSNE's stop at dim=3"
     """
+
+    _single_precision = True
 
     def __init__(
         self, n_components: int = 2, perplexity: float = 30.0, random_state: int | None = 0
@@ -30,28 +40,45 @@ class TSNE(GraphEmbedder):
         self.perplexity = perplexity
         self.random_state = random_state
 
-    def _links(self, n_samples: int) -> int:
-        if n_samples > _EXACT_POINTS and self.n_components > _TREE_DIMENSIONS:
-            raise Inapplicable(
-                f"tsne takes quadratic time above dim={_TREE_DIMENSIONS}, so dim="
-                f"{self.n_components} allows {_EXACT_POINTS} points, not {n_samples}. "
-                "Lower dim, or use a sample."
+    def transform(self, X: ArrayLike) -> FloatArray:
+        """Optimise the places of new points among the training points, which stay fixed."""
+        points = self._new_points(X)
+        placed = np.asarray(self._model.transform(points))
+        # openTSNE first centres its own copy of the training points.
+        return np.asarray(placed + (self.embedding_[0] - np.asarray(self._model)[0]))
+
+    def memory_needed(self, n_samples: int, n_features: int) -> int:
+        """A lower bound, in bytes: working copies of the data, and the affinities."""
+        links = min(n_samples, int(3 * positive("perplexity", self.perplexity)))
+        return super().memory_needed(n_samples, n_features) + 24 * n_samples * links
+
+    def warm_up(self) -> None:
+        """Import what openTSNE imports during its first fit."""
+        _first_fit()
+
+    def _check_size(self, n_samples: int) -> None:
+        require_points(n_samples, _FEWEST_POINTS, "any perplexity")
+        if self.n_components > _TREE_DIMENSIONS:
+            limit_points(n_samples, _EXACT_POINTS, f"Above dim={_TREE_DIMENSIONS}, tsne")
+
+    def _embed(self, X: FloatArray) -> ArrayLike:
+        exact = self.n_components > _TREE_DIMENSIONS
+        # On large data "auto" interpolates on a grid, whatever the dimension.
+        approximation = "auto" if self.n_components <= _GRID_DIMENSIONS else "bh"
+        if exact:
+            self.diagnostics_["gradient"] = (
+                f"manibench's exact one, as openTSNE's stop at dim={_TREE_DIMENSIONS}"
             )
-        return min(n_samples - 1, int(3 * positive("perplexity", self.perplexity)) + 1)
+        self._model = openTSNE.TSNE(
+            self.n_components,
+            perplexity=positive("perplexity", self.perplexity),
+            negative_gradient_method=exact_gradient if exact else approximation,
+            n_jobs=thread_limit(),
+            random_state=self.random_state,
+        ).fit(X)
+        return np.asarray(self._model)
 
-    def _split(self, graph: Graph) -> list[IntArray]:
-        # Repulsion keeps components apart, and open.
-        return [np.arange(len(graph.points))]
 
-    def _embed(self, graph: Graph) -> Piece:
-        n = len(graph.points)
-        perplexity = min(self.perplexity, max((n - 1) / 3, 1))
-        points = (graph.points - graph.points.mean(axis=0)) / graph.distances.mean()
-        start = PCA(self.n_components, random_state=self.random_state).fit_transform(points)
-        # An axis on which all points start level would stay empty.
-        noise = np.random.default_rng(self.random_state).standard_normal(start.shape)
-        start = _START_SPREAD * (start / start[:, 0].std() + 0.01 * noise)
-        if n <= _EXACT_POINTS:
-            return Piece(graph, descend(affinities(graph, perplexity), start))
-        tree = manifold.TSNE(self.n_components, perplexity=perplexity, init=start)
-        return Piece(graph, tree.fit_transform(points).astype(np.float64))
+@functools.cache
+def _first_fit() -> None:
+    TSNE(perplexity=2.0).fit(np.random.default_rng(0).standard_normal((10, 3)))

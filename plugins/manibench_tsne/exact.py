@@ -1,78 +1,47 @@
-"""t-SNE with the exact gradient, for the dimensions that a Barnes-Hut tree cannot serve."""
+"""The exact gradient of t-SNE, for the dimensions that openTSNE's tree cannot serve."""
+
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.sparse import csr_array, triu
-from scipy.special import entr, softmax
+from scipy.sparse import csr_array
 
 from manibench.data import FloatArray
-from manibench.numerics.graph import Graph
 
-_BISECTIONS = 40
-_EXAGGERATION = 12.0
-_BLOCK = 128
+_BLOCK_ELEMENTS = 2**16
 
 
-def affinities(graph: Graph, perplexity: float) -> csr_array:
-    """The symmetric joint probabilities of neighbours."""
-    squares = graph.distances**2 / graph.distances[:, -1:] ** 2
-    log_precision = np.zeros((len(squares), 1))
-    for halving in range(_BISECTIONS):
-        conditional = softmax(-np.exp(log_precision) * squares, axis=1)
-        excess = entr(conditional).sum(axis=1, keepdims=True) - np.log(perplexity)
-        log_precision += np.sign(excess) * 16 / 2**halving
-    directed = graph.matrix(conditional)
-    return (directed + directed.T) / (2 * len(squares))
+def exact_gradient(
+    embedding: FloatArray, P: csr_array, reference_embedding: FloatArray | None = None, **_: Any
+) -> tuple[float, FloatArray]:
+    """A quarter of the divergence's gradient, as openTSNE's optimiser expects it.
 
+    Args:
+        embedding: Shape (m, d). The points that move.
+        P: Shape (m, n). Their affinities to the reference points.
+        reference_embedding: Shape (n, d). Fixed points, among which each point of `embedding`
+            settles by itself. By default the points are each other's reference.
 
-def descend(joint: csr_array, start: FloatArray) -> FloatArray:
-    """Gradient descent with momentum, gains and early exaggeration, on scikit-learn's schedule."""
-    embedding = start.copy()
-    rate = max(len(start) / _EXAGGERATION / 4, 50)
-    pairs = triu(joint, format="csr")
-    for exaggeration, momentum, steps in ((_EXAGGERATION, 0.5, 250), (1.0, 0.8, 750)):
-        update, gains = np.zeros_like(start), np.ones_like(start)
-        attraction = exaggeration * pairs
-        for _ in range(steps):
-            slope = gradient(attraction, embedding)
-            gains = np.where(update * slope < 0, gains + 0.2, gains * 0.8).clip(0.01)
-            update = momentum * update - rate * gains * slope
-            embedding += update
-    return embedding
-
-
-def gradient(pairs: csr_array, embedding: FloatArray) -> FloatArray:
-    """Of the Kullback-Leibler divergence. `pairs` is the upper triangle of the affinities."""
-    freedom = max(embedding.shape[1] - 1, 1)
-    scaled = (embedding / np.sqrt(freedom)).astype(np.float32)
-    gaps = scaled.repeat(np.diff(pairs.indptr), axis=0) - scaled.take(pairs.indices, axis=0)
-    strengths = pairs.data / (1 + np.einsum("ij,ij->i", gaps, gaps))
-    pull = csr_array((strengths, pairs.indices, pairs.indptr), shape=pairs.shape)
-    padded = np.column_stack([embedding, np.ones(len(embedding))])
-    sums = pull @ padded + pull.T @ padded - _repulsion(scaled, padded.astype(np.float32), freedom)
-    return np.asarray(2 * (freedom + 1) / freedom * (sums[:, -1:] * embedding - sums[:, :-1]))
-
-
-def _repulsion(
-    scaled: NDArray[np.float32], values: NDArray[np.float32], freedom: int
-) -> FloatArray:
-    """Σ_j q_ij / (1 + ‖s_i - s_j‖²) · values_j, from the upper triangle, one strip at a time."""
-    norms = np.square(scaled).sum(axis=1, keepdims=True)
-    ones = np.ones_like(norms)
-    left, right = np.hstack([-2 * scaled, norms + 1, ones]), np.hstack([scaled, ones, norms])
-    later = np.triu(np.ones((_BLOCK, _BLOCK), dtype=np.float32), 1)
-    sums, total = np.zeros(values.shape), 0.0
-    for start in range(0, len(scaled), _BLOCK):
-        strip = slice(start, start + _BLOCK)
-        spread = left[strip] @ right[start:].T
-        spread.clip(1, out=spread)
-        kernel = np.log(spread)
-        kernel *= -(freedom + 1) / 2
-        np.exp(kernel, out=kernel)
-        size = len(kernel)
-        kernel[:, :size] *= later[:size, :size]
-        total += 2 * float(kernel.sum())
-        kernel /= spread
-        sums[strip] += kernel @ values[start:]
-        sums[start:] += kernel.T @ values[strip]
-    return sums / total
+    Returns:
+        NaN for the divergence, which the optimiser only prints, and an array of shape (m, d).
+    """
+    moving = np.asarray(embedding)
+    fixed = moving if reference_embedding is None else np.asarray(reference_embedding)
+    weighed = np.column_stack([fixed, np.ones(len(fixed))])
+    left = np.column_stack([-2 * moving, np.square(moving).sum(axis=1) + 1, np.ones(len(moving))])
+    right = np.vstack([weighed.T, np.square(fixed).sum(axis=1)])
+    owners = np.repeat(np.arange(len(moving)), np.diff(P.indptr))
+    linked = np.empty(len(owners))
+    push, totals = np.empty((len(moving), weighed.shape[1])), np.empty((len(moving), 1))
+    step = max(1, _BLOCK_ELEMENTS // len(fixed))
+    for start in range(0, len(moving), step):
+        rows = slice(start, start + step)
+        kernel = left[rows] @ right
+        np.reciprocal(kernel, out=kernel)
+        links = slice(P.indptr[start], P.indptr[start + len(kernel)])
+        linked[links] = kernel.take((owners[links] - start) * len(fixed) + P.indices[links])
+        totals[rows, 0] = kernel.sum(axis=1)
+        push[rows] = np.square(kernel, out=kernel) @ weighed
+    # A point's kernel with itself is 1, and is no part of the distribution.
+    push /= totals.sum() - len(moving) if reference_embedding is None else totals
+    sums = csr_array((P.data * linked, P.indices, P.indptr), shape=P.shape) @ weighed - push
+    return np.nan, sums[:, -1:] * moving - sums[:, :-1]

@@ -1,27 +1,27 @@
-"""Uniform manifold approximation and projection, by umap-learn."""
+"""UMAP and densMAP, by umap-learn."""
 
 import functools
 import warnings
+from numbers import Real
+from typing import Any
 
 import numpy as np
 import umap
+from numpy.typing import ArrayLike
 
-from manibench.data import IntArray
-from manibench.numerics.embedder import GraphEmbedder, Piece
-from manibench.numerics.graph import Graph
-from manibench.numerics.local import members
+from manibench.data import FloatArray
+from manibench.errors import InputError
+from manibench.numerics.library import LibraryEmbedder, require_points, thread_limit
+from manibench.numerics.settings import neighbor_count
 
-_NOTICES = r"precomputed_knn\[2\]|n_neighbors is larger|compatibility_layout was not set"
+_NOTICES = r"n_jobs value|compatibility_layout was not set"
+_DEFAULT_NEIGHBORS = 15
+_APPROXIMATE_FROM = 4096
 
 
-class UMAP(GraphEmbedder):
-    """UMAP (McInnes, Healy and Melville, 2018). `n_neighbors` counts the point itself.
-
-    Args:
-        min_dist: How closely points may pack, from 0 to 1.
-    """
-
-    _counts_itself = True
+class _Layout(LibraryEmbedder):
+    _single_precision = True
+    _keeps_density = False
 
     def __init__(
         self,
@@ -31,40 +31,88 @@ class UMAP(GraphEmbedder):
         min_dist: float = 0.1,
         random_state: int | None = 0,
     ) -> None:
-        super().__init__(n_components, n_neighbors, neighbor_scale)
+        self.n_components = n_components
+        self.n_neighbors = n_neighbors
+        self.neighbor_scale = neighbor_scale
         self.min_dist = min_dist
         self.random_state = random_state
 
-    def warm_up(self) -> None:
-        """Compile umap-learn's kernels."""
-        _compile()
+    def memory_needed(self, n_samples: int, n_features: int) -> int:
+        """A lower bound, in bytes: working copies of the data, and the graph."""
+        needed = super().memory_needed(n_samples, n_features)
+        return needed + 24 * n_samples * self._neighbors(n_samples)
 
-    def _neighbor_range(self, dim: int) -> tuple[int, int]:
-        return 2, 15 + dim // 4
+    def warm_up(self, n_samples: int = 0) -> None:
+        """Compile the kernels that umap-learn uses on so many points. Its search takes a minute."""
+        _compile(self._keeps_density, approximate=False)
+        if n_samples >= _APPROXIMATE_FROM:
+            _compile(self._keeps_density, approximate=True)
 
-    def _split(self, graph: Graph) -> list[IntArray]:
-        # umap-learn lays out components itself.
-        return [np.arange(len(graph.points))]
+    def _check_size(self, n_samples: int) -> None:
+        # The spectral start takes dim + 1 eigenvectors, by a solver that cannot take them all.
+        require_points(n_samples, self.n_components + 2, f"dim={self.n_components}")
 
-    def _embed(self, graph: Graph) -> Piece:
-        n, k = graph.neighbors.shape
-        # Our exact graph has the ties of every other method's, and spares compiling a search.
-        distances = np.column_stack([np.zeros(n), graph.distances / graph.distances.mean()])
-        model = umap.UMAP(
-            n_components=self.n_components,
-            n_neighbors=k + 1,
-            min_dist=self.min_dist,
-            init="spectral" if n > self.n_components + 2 else "random",
-            precomputed_knn=(members(graph, np.arange(n)), distances.astype(np.float32)),
-            random_state=self.random_state,
-            n_jobs=1,
+    def _neighbors(self, n_samples: int) -> int:
+        return neighbor_count(
+            self.n_neighbors,
+            self.neighbor_scale,
+            dim=self.n_components,
+            fewest=2,
+            default=_DEFAULT_NEIGHBORS,
+            most=n_samples - 1,
         )
-        points = (graph.points - graph.points.mean(axis=0)) / graph.distances.mean()
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", _NOTICES)
-            return Piece(graph, model.fit_transform(points).astype(np.float64))
+
+    def _embed(self, X: FloatArray) -> ArrayLike:
+        if not isinstance(self.min_dist, Real) or not 0 <= self.min_dist <= 1:
+            raise InputError(f"min_dist must be a number from 0 to 1, but is {self.min_dist!r}.")
+        self._model = _fit(
+            X,
+            n_components=self.n_components,
+            n_neighbors=self._neighbors(len(X)),
+            min_dist=self.min_dist,
+            densmap=self._keeps_density,
+            random_state=self.random_state,
+        )
+        return np.asarray(self._model.embedding_)
+
+
+class UMAP(_Layout):
+    """UMAP (McInnes, Healy and Melville, 2018): umap-learn at its defaults.
+
+    Args:
+        n_neighbors: The size of a neighbourhood, with the point itself. "auto" is 15.
+        neighbor_scale: Multiplies the excess of `n_neighbors` over 2.
+        min_dist: How closely points may pack, from 0 to 1.
+
+    Example:
+        >>> UMAP(n_neighbors=5).get_params()["min_dist"]
+        0.1
+    """
+
+    def transform(self, X: ArrayLike) -> FloatArray:
+        """Optimise the places of new points among the training points, which stay fixed."""
+        points = self._new_points(X)
+        return np.array(self._model.transform(points), dtype=np.float64)
+
+
+class DensMAP(_Layout):
+    """densMAP (Narayan, Berger and Cho, 2021), with `UMAP`'s parameters. It places no new points.
+
+    Example:
+        >>> hasattr(DensMAP(), "transform")
+        False
+    """
+
+    _keeps_density = True
+
+
+def _fit(X: FloatArray, **settings: Any) -> Any:
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", _NOTICES)
+        return umap.UMAP(n_jobs=thread_limit(), **settings).fit(X)
 
 
 @functools.cache
-def _compile() -> None:
-    UMAP().fit(np.random.default_rng(0).standard_normal((40, 3)))
+def _compile(densmap: bool, *, approximate: bool) -> None:
+    X = np.random.default_rng(0).standard_normal((100, 3))
+    _fit(X, densmap=densmap, force_approximation_algorithm=approximate, random_state=0)

@@ -3,13 +3,26 @@ from pkgutil import resolve_name
 
 import pytest
 
-PLUGINS = ["basic", "isomap", "lle", "ltsa", "smce", "laplacian", "tsne", "umap"]
-METHODS = {
-    method.name: method
-    for plugin in PLUGINS
-    for method in import_module(f"manibench_{plugin}").manibench_methods()
-}
+
+def declared(*plugins):
+    modules = (import_module(f"manibench_{plugin}") for plugin in plugins)
+    return {method.name: method for module in modules for method in module.manibench_methods()}
+
+
+OWN = declared("basic", "isomap", "lle", "ltsa", "smce", "laplacian")
+WRAPPED = declared("tsne", "umap", "pacmap", "trimap", "linear", "pairwise", "autoencoder")
+METHODS = OWN | WRAPPED
 RANKED = [name for name, method in METHODS.items() if method.role == "method"]
+COMPILED = {"tsne", "umap", "densmap", "pacmap", "localmap", "trimap"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Keep the libraries that compile on one worker, so that they compile once."""
+    for item in items:
+        params = item.callspec.params if hasattr(item, "callspec") else {}
+        if any(isinstance(value, str) and value in COMPILED for value in params.values()):
+            item.add_marker(pytest.mark.xdist_group("compiled"))
 
 
 @pytest.fixture(scope="session")
@@ -20,6 +33,18 @@ def methods():
 @pytest.fixture(params=RANKED)
 def name(request):
     """Each method that is neither a control nor a reference."""
+    return request.param
+
+
+@pytest.fixture(params=[name for name in RANKED if name in OWN])
+def own(request):
+    """PCA, and each method that this project implements."""
+    return request.param
+
+
+@pytest.fixture(params=list(WRAPPED))
+def wrapped(request):
+    """Each method that is left to another library."""
     return request.param
 
 

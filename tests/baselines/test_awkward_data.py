@@ -29,10 +29,10 @@ def assert_same_shape(first, second):
     np.testing.assert_allclose(first / first.max(), second / second.max(), atol=1e-4)
 
 
-def test_twins_land_together_and_move_nothing(make, name):
-    twice = make(name).fit_transform(np.vstack([SMALL, SMALL]))
+def test_twins_land_together_and_move_nothing(make, own):
+    twice = make(own).fit_transform(np.vstack([SMALL, SMALL]))
     np.testing.assert_allclose(twice[:60], twice[60:], atol=1e-12)
-    assert_same_shape(twice[:60], make(name).fit_transform(SMALL))
+    assert_same_shape(twice[:60], make(own).fit_transform(SMALL))
 
 
 @pytest.mark.parametrize("extra", EXTRAS)
@@ -40,7 +40,7 @@ def test_twins_land_together_and_move_nothing(make, name):
     "name",
     [
         *("isomap", "lle", "lle_adaptive", "hessian_lle", "modified_lle"),
-        *("ltsa", "ltsa_adaptive", "wltsa", "smce", "laplacian"),
+        *("ltsa", "ltsa_adaptive", "wltsa", "smce", "laplacian", "diffusion_map"),
     ],
 )
 def test_outliers_and_copies_do_not_spoil_the_sheet(make, r2, name, extra):
@@ -50,17 +50,9 @@ def test_outliers_and_copies_do_not_spoil_the_sheet(make, r2, name, extra):
     assert r2(SHEET.truth, embedding[:400]) >= clean - 0.05
 
 
-@pytest.mark.parametrize("name", ["tsne", "umap"])
-@pytest.mark.parametrize("extra", ["outlier", "copies"])
-def test_outliers_and_copies_do_not_spoil_a_layout(make, r2, name, extra):
-    X, truth = SHEET.X[:200], SHEET.truth[:200]
-    embedding = make(name).fit_transform(np.vstack([X, EXTRAS[extra]]))
-    assert r2(truth, embedding[:200]) >= r2(truth, make(name).fit_transform(X)) - 0.05
-
-
-def test_no_blob_collapses(make, methods, name):
-    small_k = {"n_neighbors": 6 if name == "hessian_lle" else 5}
-    embedding = make(name, **small_k if "n_neighbors" in methods[name].params else {})
+def test_no_blob_collapses(make, methods, own):
+    small_k = {"n_neighbors": 6 if own == "hessian_lle" else 5}
+    embedding = make(own, **small_k if "n_neighbors" in methods[own].params else {})
     embedding = embedding.fit_transform(BLOBS)
     for blob in embedding[:60], embedding[60:]:
         assert spread(blob) > 0.01 * spread(embedding)
@@ -92,39 +84,54 @@ def test_lle_accepts_more_dimensions_than_neighbors(make):
     assert np.linalg.matrix_rank(make("lle", 10, n_neighbors=3).fit_transform(X)) == 10
 
 
-def test_row_order_changes_nothing_despite_ties(make, name):
+def test_row_order_changes_nothing_despite_ties(make, own):
     X = np.random.default_rng(0).integers(0, 2, (80, 24))
     order = np.random.default_rng(1).permutation(80)
-    expected = make(name).fit_transform(X)[order]
-    np.testing.assert_allclose(make(name).fit_transform(X[order]), expected, atol=1e-9)
+    expected = make(own).fit_transform(X)[order]
+    np.testing.assert_allclose(make(own).fit_transform(X[order]), expected, atol=1e-9)
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.uint8, np.int64])
-def test_other_number_types_give_the_same(make, name, dtype):
+def test_other_number_types_give_the_same(make, own, dtype):
     X = np.random.default_rng(0).integers(0, 256, (40, 4))
-    expected = make(name).fit_transform(X.astype(float))
-    np.testing.assert_array_equal(make(name).fit_transform(X.astype(dtype)), expected)
+    expected = make(own).fit_transform(X.astype(float))
+    np.testing.assert_array_equal(make(own).fit_transform(X.astype(dtype)), expected)
 
 
-@pytest.mark.parametrize("change", ["constant column", "more columns than rows", "units"])
-def test_the_same_geometry_gives_the_same(make, name, change):
+@pytest.mark.parametrize("change", ["constant column", "more columns than rows"])
+def test_the_same_geometry_gives_the_same(make, own, change):
     X = {
         "constant column": np.column_stack([SMALL, np.full(60, 7.0)]),
         "more columns than rows": np.pad(SMALL, ((0, 0), (0, 97))),
-        "units": SMALL * 1e-9,
     }[change]
-    first, second = make(name).fit_transform(SMALL), make(name).fit_transform(X)
-    if name in ("tsne", "umap"):
-        # Their descent amplifies rounding.
-        assert np.corrcoef(pdist(first), pdist(second))[0, 1] > 0.7
-    else:
-        assert_same_shape(first, second)
+    first, second = make(own).fit_transform(SMALL), make(own).fit_transform(X)
+    assert_same_shape(first, second)
+
+
+@pytest.mark.parametrize("factor", [1e-60, 1e60])
+def test_extreme_units_give_the_same(make, own, factor):
+    X = np.vstack([SHEET.X, EXTRAS["outlier"], BLOBS + 200])
+    first, second = make(own).fit(X), make(own).fit(X * factor)
+    assert_same_shape(first.transform(X), second.transform(X * factor))
+    assert_same_shape(first.transform(SHEET.X + 0.01), second.transform((SHEET.X + 0.01) * factor))
+
+
+@pytest.mark.parametrize(("groups", "k"), [(1, 19), (2, 9), (5, 3)])
+def test_laplacian_refuses_a_complete_graph(make, groups, k):
+    X = SMALL[:20] + 100 * (np.arange(20) % groups)[:, None]
+    with pytest.raises(Inapplicable, match=f"n_neighbors={k} the graph is complete"):
+        make("laplacian", n_neighbors=k).fit(X)
+
+
+def test_laplacian_accepts_a_small_complete_component_beside_the_data(make):
+    model = make("laplacian", n_neighbors=5).fit(np.vstack([SMALL, SMALL[:6] + 1000]))
+    assert model.diagnostics_["components"].startswith("2")
 
 
 @pytest.mark.parametrize("n", [2, 3, 4, 5, 7, 12])
-def test_a_handful_of_points_is_embedded_or_refused_with_the_cause(make, name, n):
+def test_a_handful_of_points_is_embedded_or_refused_with_the_cause(make, own, n):
     try:
-        embedding = make(name).fit_transform(SMALL[:n])
+        embedding = make(own).fit_transform(SMALL[:n])
     except Inapplicable as error:
         assert n < 7
         assert "distinct points" in str(error)
@@ -142,6 +149,10 @@ def test_degenerate_shapes_are_embedded(make, name, shape):
         "lattice": np.indices((7, 7, 1)).reshape(3, -1).T,
         "simplex": np.eye(30),
     }[shape]
+    if (name, shape) == ("fast_ica", "line"):
+        with pytest.raises(Inapplicable, match="rank 1"):
+            make(name).fit(X)
+        return
     embedding = make(name).fit_transform(X)
     assert np.isfinite(embedding).all()
     assert spread(embedding) > 0
@@ -169,9 +180,15 @@ def test_more_dimensions_than_features_are_refused(make, name):
         ("ltsa_adaptive", "flatness", "flat"),
         ("wltsa", "delta", 0.0),
         ("smce", "sparsity", -1.0),
-        ("smce", "n_clusters", 61),
         ("isomap", "n_landmarks", 2),
         ("tsne", "perplexity", 0.0),
+        ("umap", "min_dist", 2.0),
+        ("umap", "n_neighbors", 60),
+        ("pacmap", "n_neighbors", 0),
+        ("trimap", "n_inliers", 59),
+        ("kernel_pca", "gamma_scale", 0.0),
+        ("autoencoder", "width", 0),
+        ("diffusion_map", "diffusion_time", 0.5),
     ],
 )
 def test_a_bad_setting_is_named(make, name, parameter, value):

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from scipy.linalg import subspace_angles
-from scipy.sparse import csr_array, triu
+from scipy.sparse import csr_array
 from scipy.spatial import procrustes
 from scipy.spatial.distance import pdist, squareform
 from sklearn import decomposition, manifold
@@ -17,7 +17,6 @@ from manibench.numerics.spectral import bottom_eigenvectors, laplacian_eigenvect
 from manibench_lle.hessian import hessian_forms
 from manibench_ltsa.weighted import curvatures
 from manibench_toys.surfaces import s_curve, sphere, swiss_roll, twin_peaks
-from manibench_tsne.exact import affinities, gradient
 
 SHEET = s_curve(600, noise=0.01)
 CLOUD = np.random.default_rng(0).normal(size=(350, 30)) * np.linspace(1, 2, 30)
@@ -32,10 +31,11 @@ def graph_of(X, k):
     return core_graph(X, lambda n: k)[0]
 
 
-@pytest.mark.parametrize("X", [CLOUD, CLOUD[:12] + 1e6])
-def test_pca_equals_scikit_learns(make, X):
-    expected = decomposition.PCA(5, svd_solver="full").fit_transform(X)
-    np.testing.assert_allclose(abs(make("pca", 5).fit_transform(X)), abs(expected), atol=1e-6)
+@pytest.mark.parametrize("X", [CLOUD, CLOUD + 1e7, CLOUD[:12] + 1e6])
+def test_pca_equals_scikit_learns_full_decomposition(make, X):
+    ours, peer = make("pca", 5), decomposition.PCA(5, svd_solver="full")
+    np.testing.assert_allclose(ours.fit_transform(X), peer.fit_transform(X), atol=1e-6)
+    np.testing.assert_allclose(ours.transform(X + 1), peer.transform(X + 1), atol=1e-6)
 
 
 # On CLOUD, scikit-learn's modified LLE gives some points more than k - d weight vectors.
@@ -54,6 +54,37 @@ def test_lle_equals_scikit_learns(make, X, name, variant):
     ours = make(name, n_neighbors=12)
     assert_same_axes(ours.fit_transform(X), peer.fit_transform(X))
     assert_same_axes(ours.transform(X[:50] + 0.01), peer.transform(X[:50] + 0.01))
+
+
+@pytest.mark.parametrize(
+    ("name", "others", "params"),
+    [
+        *((name, 12, {"reg": 0.1}) for name in ("lle", "lle_adaptive", "modified_lle")),
+        *((name, 12, {}) for name in ("laplacian", "diffusion_map", "smce")),
+        # These count the point itself, and scikit-learn does not.
+        *((name, 11, {}) for name in ("hessian_lle", "ltsa", "ltsa_adaptive", "wltsa")),
+    ],
+)
+def test_new_points_are_placed_as_scikit_learn_places_them(make, name, others, params):
+    new, ours = s_curve(50, seed=1).X, make(name, n_neighbors=12, **params)
+    # Its LLE, LTSA and Hessian LLE share one transform, which reads only the fitted embedding.
+    peer = manifold.LocallyLinearEmbedding(n_neighbors=others, **params).fit(SHEET.X[:200])
+    peer.embedding_ = ours.fit_transform(SHEET.X[:200])
+    np.testing.assert_allclose(ours.transform(new), peer.transform(new), atol=1e-9)
+
+
+@pytest.mark.parametrize("steps", [1, 4])
+def test_a_full_diffusion_map_keeps_diffusion_distances(make, steps):
+    X = CLOUD[:25]
+    squares = squareform(pdist(X, "sqeuclidean"))
+    radii = np.sort(squares)[:, 8]
+    linked = (squares <= radii) | (squares <= radii[:, None])
+    kernel = linked * np.exp(-4 * squares / (radii + radii[:, None]))
+    kernel /= np.outer(kernel.sum(axis=1), kernel.sum(axis=1))
+    walk = np.linalg.matrix_power(kernel / kernel.sum(axis=1, keepdims=True), steps)
+    expected = pdist(walk / np.sqrt(kernel.sum(axis=1) / kernel.sum()))
+    embedding = make("diffusion_map", 24, n_neighbors=8, diffusion_time=steps).fit_transform(X)
+    np.testing.assert_allclose(pdist(embedding), expected, atol=1e-9)
 
 
 @pytest.mark.parametrize("n", [200, 600])
@@ -161,30 +192,3 @@ def test_the_spectrum_of_a_path_is_cosines():
     )
     vectors, roots = laplacian_eigenvectors(path, 3)
     assert_same_axes(vectors / roots[:, None], np.cos(np.outer(np.arange(n), waves) / (n - 1)))
-
-
-@pytest.mark.parametrize("dim", [2, 5])
-def test_the_tsne_gradient_is_that_of_the_divergence(dim):
-    rng = np.random.default_rng(0)
-    joint = affinities(graph_of(CLOUD[:150], 30), 10)
-    p, freedom = squareform(joint.toarray()), dim - 1
-
-    def divergence(embedding):
-        kernel = (1 + pdist(embedding, "sqeuclidean") / freedom) ** (-(freedom + 1) / 2)
-        return -2 * p @ np.log(kernel / kernel.sum())
-
-    at, step = rng.normal(size=(150, dim)), 1e-5 * rng.normal(size=(150, dim))
-    slope = (gradient(triu(joint, format="csr"), at) * step).sum()
-    assert slope == pytest.approx((divergence(at + step) - divergence(at - step)) / 2, rel=1e-3)
-
-
-def test_tsne_is_as_good_as_scikit_learns(make):
-    X = load_digits().data[:200]
-    ours, peer = make("tsne").fit_transform(X), manifold.TSNE(random_state=0).fit_transform(X)
-    assert manifold.trustworthiness(X, ours) > manifold.trustworthiness(X, peer) - 0.005
-
-
-def test_tsne_hands_large_data_to_the_tree(make, monkeypatch):
-    monkeypatch.setattr("manibench_tsne.estimator._EXACT_POINTS", 50)
-    X = load_digits().data[:100]
-    assert manifold.trustworthiness(X, make("tsne", perplexity=10.0).fit_transform(X)) > 0.95

@@ -21,15 +21,15 @@ def test_declared_defaults_are_the_estimators(make, methods, name):
         defaults.pop(set_by_host, None)
     assert defaults == methods[name].params
     assert methods[name].citation
-    assert math.prod(map(len, methods[name].grid.values())) == (1 if name == "pca" else 6)
+    assert math.prod(map(len, methods[name].grid.values())) == (6 if defaults else 1)
 
 
-@pytest.mark.parametrize("dim", [1, 2, 10, 20])
+@pytest.mark.parametrize("dim", [1, 2, 3, 4, 10, 20])
 @pytest.mark.parametrize(
     "name",
     [
         *("isomap", "lle", "lle_adaptive", "hessian_lle", "modified_lle"),
-        *("ltsa", "ltsa_adaptive", "wltsa", "laplacian", "umap"),
+        *("ltsa", "ltsa_adaptive", "wltsa", "laplacian", "diffusion_map"),
     ],
 )
 def test_every_grid_point_is_valid_and_distinct(make, methods, name, dim):
@@ -37,11 +37,32 @@ def test_every_grid_point_is_valid_and_distinct(make, methods, name, dim):
     assert len({make(name, dim, neighbor_scale=scale)._links(2000) for scale in scales}) == 6
 
 
+@pytest.mark.parametrize("dim", [1, 2, 10, 30])
+@pytest.mark.parametrize("name", ["lle", "isomap", "laplacian", "diffusion_map"])
+def test_the_grid_reaches_from_two_neighbors_to_dozens(make, methods, name, dim):
+    scales = methods[name].grid["neighbor_scale"]
+    counts = [make(name, dim, neighbor_scale=scale)._links(2000) for scale in scales]
+    assert counts[0] == 2
+    assert counts[1] <= 5
+    assert counts[-1] > 20
+
+
+@pytest.mark.parametrize("name", ["umap"])
+def test_umaps_grid_is_the_same_at_every_dimension(make, methods, name):
+    scales = methods[name].grid["neighbor_scale"]
+    for dim in 2, 10, 50:
+        counts = [make(name, dim, neighbor_scale=scale)._neighbors(2000) for scale in scales]
+        assert counts == [3, 5, 8, 15, 24, 41]
+
+
 def test_slow_settings_are_refused_before_any_work(make):
     with pytest.raises(Inapplicable, match=r"dim=30 .*n_neighbors=496"):
         make("hessian_lle", 30).memory_needed(2000, 256)
-    with pytest.raises(Inapplicable, match="dim=10 allows 5000 points"):
+    with pytest.raises(Inapplicable, match=r"Above dim=3, tsne .* allows 5000 points"):
         make("tsne", 10).memory_needed(20000, 256)
+    for name in "mds", "kernel_pca":
+        with pytest.raises(Inapplicable, match=f"{name} takes quadratic time"):
+            make(name).memory_needed(20000, 256)
 
 
 def test_declarations_import_nothing_heavy(methods):
@@ -56,10 +77,19 @@ def test_a_fit_repeats_leaves_its_input_and_survives_pickling(make, name):
     embedding = model.fit_transform(given)
     assert np.array_equal(given, X)
     assert np.array_equal(make(name).fit_transform(X), embedding)
-    np.testing.assert_allclose(pickle.loads(pickle.dumps(model)).transform(X), embedding)
+    if hasattr(model, "transform"):
+        copy = pickle.loads(pickle.dumps(model))
+        np.testing.assert_allclose(copy.transform(X + 0.1), model.transform(X + 0.1), atol=1e-9)
 
 
-@pytest.mark.parametrize("name", ["random", "tsne", "umap"])
+def test_a_training_point_lands_where_the_fit_put_it(make, own):
+    model = make(own)
+    np.testing.assert_allclose(model.fit_transform(X), model.transform(X))
+
+
+@pytest.mark.parametrize(
+    "name", ["random", "random_projection", "autoencoder", "tsne", "umap", "pacmap", "trimap"]
+)
 def test_the_seed_decides(make, name):
     first, again, other = (make(name, random_state=seed).fit_transform(X) for seed in (1, 1, 2))
     assert np.array_equal(first, again)
@@ -84,6 +114,6 @@ def test_new_points_land_among_the_old_in_each_component(make, r2, name):
         assert r2(sheet.truth, joined) > 0.96
 
 
-@pytest.mark.parametrize("name", ["pca", "lle", "ltsa", "isomap", "smce"])
+@pytest.mark.parametrize("name", ["pca", "lle", "ltsa", "isomap", "smce", "kernel_pca"])
 def test_scikit_learn_accepts_it(make, name):
     check_estimator(make(name), on_skip=None)

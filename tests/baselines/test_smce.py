@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from scipy.optimize import minimize
 from sklearn.metrics import adjusted_rand_score
 
+from manibench import Inapplicable
 from manibench_smce import SMCE
 from manibench_smce.solver import affine_lasso
 
@@ -53,3 +54,15 @@ def test_clusters_are_found_within_and_across_components(gaps):
     X = np.random.default_rng(0).normal(size=(240, 5)) + np.array([0, *gaps])[labels, None] / 2
     X, labels = np.vstack([X, X[:5]]), np.r_[labels, labels[:5]]
     assert adjusted_rand_score(labels, SMCE(n_clusters=3).fit(X).clusters_) > 0.95
+
+
+def test_clusters_are_found_only_when_read_and_again_after_a_new_fit():
+    X = np.random.default_rng(0).normal(size=(60, 3))
+    model = SMCE(n_clusters=50).fit(X)
+    assert len(model.clusters_) == 60
+    assert model.clusters_ is model.clusters_
+    # More clusters than points are refused by the clustering, which the fit does not reach.
+    model.fit(X[:40])
+    with pytest.raises(Inapplicable, match="n_clusters=50"):
+        _ = model.clusters_
+    assert not hasattr(SMCE().fit(X), "clusters_")

@@ -21,6 +21,8 @@ def orient(patches: Patches) -> Patches:
     doubt = triu(visits + visits.T, 1)
     agreements = np.fromiter(map(agreement, *doubt.coords), float)
     doubt.data = 1 / (1 + doubt.data * agreements**4)
+    # Before SciPy 1.17.1, minimum_spanning_tree takes only 32-bit indices.
+    doubt.coords = tuple(index.astype(np.int32) for index in doubt.coords)
     order, parents = breadth_first_order(minimum_spanning_tree(doubt), 0, directed=False)
     signs = np.ones(len(patches))
     for patch in order[1:]:

@@ -1,0 +1,30 @@
+"""PaCMAP and LocalMAP, where pacmap is installed."""
+
+import manibench
+
+
+@manibench.hookimpl
+def manibench_methods() -> list[manibench.Method]:
+    return [
+        manibench.Method(
+            name="pacmap",
+            estimator="manibench_pacmap.estimator:PaCMAP",
+            params={"n_neighbors": 10},
+            grid={"n_neighbors": (2, 3, 5, 10, 20, 40)},
+            requires={"pacmap": 'pip install ".[pacmap]"'},
+            citation="Wang, Huang, Rudin and Shaposhnik, Understanding how dimension reduction "
+            "tools work: an empirical approach to deciphering t-SNE, UMAP, TriMap, and PaCMAP for "
+            "data visualization, JMLR, 2021",
+            summary="PaCMAP: pulls near and mid-near pairs together, and pushes far pairs apart",
+        ),
+        manibench.Method(
+            name="localmap",
+            estimator="manibench_pacmap.estimator:LocalMAP",
+            params={"n_neighbors": 10},
+            grid={"n_neighbors": (2, 3, 5, 10, 20, 40)},
+            requires={"pacmap": 'pip install ".[pacmap]"'},
+            citation="Wang, Sun, Huang and Rudin, Dimension reduction with locally adjusted "
+            "graphs, AAAI, 2025",
+            summary="LocalMAP: PaCMAP that adjusts its pairs as it goes, to part clusters",
+        ),
+    ]

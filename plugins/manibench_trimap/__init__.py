@@ -1,0 +1,19 @@
+"""TriMap, where trimap is installed."""
+
+import manibench
+
+
+@manibench.hookimpl
+def manibench_methods() -> list[manibench.Method]:
+    return [
+        manibench.Method(
+            name="trimap",
+            estimator="manibench_trimap.estimator:TriMap",
+            params={"n_inliers": 12},
+            grid={"n_inliers": (2, 3, 6, 12, 24, 40)},
+            requires={"trimap": 'pip install ".[trimap]"'},
+            citation="Amid and Warmuth, TriMap: large-scale dimensionality reduction using "
+            "triplets, arXiv:1910.00204, 2019",
+            summary="TriMap: keeps which of two points is nearer to a third",
+        ),
+    ]

@@ -1,9 +1,12 @@
-"""How often the report's paired test calls two methods different, on fresh data each time.
+"""How often the report separates methods, on fresh data each time.
 
-Each point has two independent noisy views of its class centre, and a method is one view. With the
-same noise in both, the methods are equally good. Both are scored by the real `nn_error`.
+python benchmarks/significance.py pair [--trials 1000] [--noise 0.301 0.3175]
+    Within one data set. Each point has independent noisy views of its class centre, and a method is
+    one view. With the same noise, two methods are equally good. The real `nn_error` scores them.
 
-python benchmarks/significance.py [--trials 1000] [--noise 0.301 0.3175]
+python benchmarks/significance.py leaderboard [--trials 1000] [--methods 25] [--datasets 25]
+    Across data sets. A score is the data set's level, plus the method's true gap, plus standard
+    normal noise. The first is whichever method the scores put first.
 """
 
 import argparse
@@ -12,9 +15,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from manibench import Data, Output
-from manibench.report.comparisons import compare_all
-from manibench.report.studies import arrange
-from manibench.store.records import DataInfo, Measurement, MethodInfo, Record
+from manibench.report.analysis import analyse
+from manibench.report.analysis.statistics import (
+    ALPHA,
+    corrected_for_the_first,
+    holm,
+    signed_rank_test,
+)
+from manibench.store.records import DataInfo, Measurement, MethodInfo, Record, RunId
 from manibench_classification.metrics import nn_error
 
 POINTS, CLASSES, DIM = 1600, 10, 5
@@ -23,43 +31,111 @@ NOISE = (0.301, 0.3175)
 """Errors of about 10 %, as on Semeion, and 3 points more."""
 
 
-def simulate(seed: int, noise: Sequence[float] = NOISE) -> tuple[bool, bool, float, float]:
+def simulate_pair(seed: int, noise: Sequence[float] = NOISE) -> tuple[bool, bool, float, float]:
     """Whether the equal pair is told apart, whether the gap is found, the error and the gap."""
     rng = np.random.default_rng(seed)
     labels = np.arange(POINTS) % CLASSES
     first, equal, worse = (
-        _run(name, CENTRES[labels] + rng.normal(0, spread, (POINTS, DIM)), labels, seed)
+        _view(name, CENTRES[labels] + rng.normal(0, spread, (POINTS, DIM)), labels, seed)
         for name, spread in (("first", noise[0]), ("equal", noise[0]), ("worse", noise[1]))
     )
-    errors = [run.metrics["nn_error"].value for run in (first, worse)]
-    found = _clear_winner(first, worse) == "first"
-    return bool(_clear_winner(first, equal)), found, errors[0], errors[1] - errors[0]
+    errors = [run.metrics["error"].value for run in (first, worse)]
+    found = behind([first, worse]) == ["worse"]
+    return bool(behind([first, equal])), found, errors[0], errors[1] - errors[0]
 
 
-def _run(name: str, view: np.ndarray, labels: np.ndarray, seed: int) -> Record:
+def behind(runs: Sequence[Record]) -> list[str]:
+    """The methods that the report's leaderboard separates from its first."""
+    [board] = analyse(runs).leaderboards
+    return board.with_outcome("behind", "ahead")
+
+
+def draw_errors(seed: int, gaps: np.ndarray, datasets: int) -> np.ndarray:
+    """Shape (methods, data sets)."""
+    rng = np.random.default_rng(seed)
+    return rng.uniform(10, 40, datasets) + gaps[:, None] + rng.normal(size=(len(gaps), datasets))
+
+
+def as_runs(errors: np.ndarray) -> list[Record]:
+    """A run of method `i` on each data set, named `str(i)`."""
+    return [
+        _run(str(method), f"data_{data}", Measurement(float(error), False), 0)
+        for (method, data), error in np.ndenumerate(errors)
+    ]
+
+
+def separated(errors: np.ndarray, all_pairs: bool = False) -> list[int]:
+    """What `behind(as_runs(errors))` gives, from the statistics alone, which is much quicker.
+
+    With `all_pairs`, what Holm's correction over all pairs of methods would give instead.
+    """
+    first = int(errors.argsort(axis=0).argsort(axis=0).sum(axis=1).argmin())
+    rivals = [method for method in range(len(errors)) if method != first]
+    p, worse = np.array([signed_rank_test(errors[rival] - errors[first]) for rival in rivals]).T
+    if all_pairs:
+        pairs = [(a, b) for a in rivals for b in rivals if a < b]
+        others = [signed_rank_test(errors[a] - errors[b])[0] for a, b in pairs]
+        corrected = holm(np.append(p, others))[: len(p)]
+    else:
+        corrected = corrected_for_the_first(p, worse.astype(bool))
+    return [rival for rival, value in zip(rivals, corrected, strict=True) if value < ALPHA]
+
+
+def _view(name: str, view: np.ndarray, labels: np.ndarray, seed: int) -> Record:
     score = nn_error(Data(view, labels), Output(view, seed))
     assert score is not None and score.replicates is not None
-    error = Measurement(score.value, False, replicates=score.replicates.mean(axis=0).tolist())
-    data = DataInfo("views", {}, str(seed), POINTS, DIM)
-    return Record(name, data, MethodInfo(name, {}), DIM, seed, metrics={"nn_error": error})
+    replicates = score.replicates.mean(axis=0).tolist()
+    return _run(name, "views", Measurement(score.value, False, replicates=replicates), seed)
 
 
-def _clear_winner(*runs: Record) -> str:
-    """The method that the report's table marks as best, unless it marks the other as tied."""
-    [[comparison]] = compare_all(arrange(runs)).values()
-    [row] = comparison.rows
-    return "" if row.tied or len(row.best) > 1 else row.best[0]
+def _run(method: str, data: str, error: Measurement, seed: int) -> Record:
+    run_id = RunId.of(f"{method}_{data}", "0", "fixed")
+    info = DataInfo(data, {}, str(seed), POINTS, DIM)
+    return Record(run_id, info, MethodInfo(method, {}), DIM, seed, metrics={"error": error})
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trials", type=int, default=1000)
-    parser.add_argument("--noise", type=float, nargs=2, default=NOISE, metavar=("BETTER", "WORSE"))
-    args = parser.parse_args()
-    size, power, error, gap = np.mean([simulate(s, args.noise) for s in range(args.trials)], axis=0)
+def _pair(args: argparse.Namespace) -> None:
+    trials = [simulate_pair(seed, args.noise) for seed in range(args.trials)]
+    size, power, error, gap = np.mean(trials, axis=0)
     print(f"{args.trials} trials, at an error of {error:.1f} %")
     print(f"equally good methods are called different in {size:.1%}")
     print(f"a gap of {gap:.2f} points is found in {power:.1%}")
+
+
+def _leaderboard(args: argparse.Namespace) -> None:
+    def trials(gaps: np.ndarray, count: int, all_pairs: bool = False) -> list[list[int]]:
+        return [separated(draw_errors(s, gaps, args.datasets), all_pairs) for s in range(count)]
+
+    false = np.mean([bool(found) for found in trials(np.zeros(args.methods), args.trials)])
+    print(
+        f"{args.trials} trials of {args.methods} equally good methods on {args.datasets} data sets"
+    )
+    print(f"some method is separated from the first in {false:.1%}")
+    fields = {
+        "one method is better by 1": 1.0 * (np.arange(args.methods) > 0),
+        "one method is better by 1.5": 1.5 * (np.arange(args.methods) > 0),
+        "gaps are spread evenly from 0 to 4": np.linspace(0, 4, args.methods),
+    }
+    for name, gaps in fields.items():
+        ours, pairs = (
+            np.mean([len(found) for found in trials(gaps, args.trials // 10, all_pairs)])
+            / (args.methods - 1)
+            for all_pairs in (False, True)
+        )
+        print(f"{name}: {ours:.0%} of rivals are separated ({pairs:.0%} by Holm over all pairs)")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("test", choices=["pair", "leaderboard"])
+    parser.add_argument("--trials", type=int, default=1000)
+    parser.add_argument("--noise", type=float, nargs=2, default=NOISE, metavar=("BETTER", "WORSE"))
+    parser.add_argument("--methods", type=int, default=25)
+    parser.add_argument("--datasets", type=int, default=25)
+    args = parser.parse_args()
+    (_pair if args.test == "pair" else _leaderboard)(args)
 
 
 if __name__ == "__main__":

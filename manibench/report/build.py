@@ -1,17 +1,23 @@
 """Writes a report folder from one or more stores."""
 
+import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from filelock import FileLock
-
-from manibench.report.contents import gather
-from manibench.report.files import update_folder, write_text
-from manibench.report.folder import check_folder
+from manibench.report.analysis import analyse
+from manibench.report.contents import Contents
+from manibench.report.explorer import explorer_digest, explorer_page
+from manibench.report.figures.palette import looks, take_turns
+from manibench.report.figures.plots import FigureError, Plot
+from manibench.report.folder import CACHE, SIGNATURE, Folder, rewriting
+from manibench.report.frame import results_csv
 from manibench.report.page import render_page
-from manibench.report.results import results_csv
+from manibench.report.tables.formats import FORMATS
+from manibench.report.views import explorer_views
 from manibench.specs import Figure
 from manibench.store import Store, current
+
+COLOURS = f"{CACHE}/colours.json"
 
 
 def build_report(
@@ -23,13 +29,75 @@ def build_report(
     names: Mapping[str, str] | None = None,
     standalone: bool = False,
 ) -> None:
-    """Write `results.csv`, `tables/`, `figures/` and `index.html` in `out`."""
-    check_folder(out)
-    out.mkdir(parents=True, exist_ok=True)
+    """Write `results.csv`, `tables/`, `figures/`, `explorer.html` and `index.html` in `out`.
+
+    Args:
+        figures: The plugins' own figures.
+        methods: The methods or variants to show, by their exact names. `results.csv` has them all.
+        names: A display name for any method or variant.
+        standalone: Whether the page may link only to `results.csv`. No explorer is then written.
+
+    Raises:
+        InputError: If a method is unknown, or a file that is not ours would be overwritten.
+
+    Example:
+        >>> import tempfile
+        >>> from pathlib import Path
+        >>> from manibench.report.build import build_report
+        >>> from manibench.store import Store
+        >>> with tempfile.TemporaryDirectory() as out:
+        ...     build_report([Store(Path(out))], Path(out))
+        ...     "No runs yet" in (Path(out) / "index.html").read_text("utf-8")
+        True
+    """
     # The stores are read under the lock, so that the last command to write has seen every run.
-    with FileLock(out / ".report.lock"):
+    with rewriting(out) as folder:
         records = current(record for store in stores for record in store.records())
-        write_text(out / "results.csv", results_csv(records))
-        contents = gather(records, stores)
-        update_folder(out, contents.tables(), contents.plots())
-        write_text(out / "index.html", render_page(contents, out))
+        analysis = analyse(records, methods, names)
+        folder.write({"results.csv": _encoded(results_csv(analysis.table))})
+        turns = take_turns(analysis, folder.read_json(COLOURS))
+        contents = Contents(analysis, stores, looks(analysis, turns), figures)
+        texts = {COLOURS: json.dumps(turns)} | {
+            f"tables/{table.name}.{kind}": write(table)
+            for table in contents.tables()
+            for kind, write in FORMATS.items()
+        }
+        folder.write({name: _encoded(text) for name, text in texts.items()})
+        pictures = {plot.name: _draw(plot, folder) for plot in contents.plots()}
+        explored = set() if standalone else _write_explorer(contents, folder)
+        page = render_page(contents, pictures, explored, _as_typed(stores), standalone)
+        folder.write({"index.html": _encoded(page + SIGNATURE)})
+
+
+def _draw(plot: Plot, folder: Folder) -> bytes | FigureError:
+    """Bring a figure's files up to date. Returns the page's copy, or why there is none."""
+    folders = {"pdf": "figures", "png": "figures", "webp": CACHE}
+    files = {kind: f"{place}/{plot.name}.{kind}" for kind, place in folders.items()}
+    if not folder.keep(files.values(), plot.digest):
+        # This import takes a second, which a report with no new figure need not spend.
+        from manibench.report.figures.draw import draw
+
+        try:
+            folder.write({files[kind]: file for kind, file in draw(plot).items()}, plot.digest)
+        except FigureError as error:
+            return error
+    return (folder.root / files["webp"]).read_bytes()
+
+
+def _write_explorer(contents: Contents, folder: Folder) -> set[str]:
+    """Returns the data sets that it shows."""
+    views = list(explorer_views(contents))
+    if views and not folder.keep(["explorer.html"], digest := explorer_digest(views)):
+        folder.write({"explorer.html": _encoded(explorer_page(views) + SIGNATURE)}, digest)
+    return {view.dataset for view in views}
+
+
+def _as_typed(stores: Sequence[Store]) -> str:
+    """The store's folder for a command on the page, which must not tell of this machine."""
+    root, here = stores[0].root.resolve() if len(stores) == 1 else None, Path.cwd().resolve()
+    below = root is not None and root.is_relative_to(here) and here != here.parent
+    return root.relative_to(here).as_posix() if root and below else "STORE"
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode(errors="replace")

@@ -1,128 +1,225 @@
-"""Everything that a report shows, gathered from the records."""
+"""Everything that a report shows, in the order of its page."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
 
-from manibench.report.board_table import board_table
-from manibench.report.comparisons import Comparison, compare_all
-from manibench.report.figures.plan import charts, rank_diagram
-from manibench.report.figures.plan_gallery import galleries
+from manibench.report.analysis import Analysis
+from manibench.report.analysis.comparison import TIME, Comparison
+from manibench.report.analysis.grouping import Item, grouped
+from manibench.report.analysis.leaderboard import Leaderboard
+from manibench.report.analysis.points import class_means, runs_to_view
+from manibench.report.analysis.sweeps import DIMENSION, Sweep
+from manibench.report.arrays import arrays_of, preview_of
+from manibench.report.figures.plan import Looks, board_trade_offs, curves, rank_plot, trade_offs
+from manibench.report.figures.plan_points import Fits, galleries, plugin_figures
 from manibench.report.figures.plots import Plot
-from manibench.report.leaderboard import Board, leaderboards
-from manibench.report.palette import Look, looks
-from manibench.report.provenance import problems_table, provenance_tables
-from manibench.report.score_tables import paired_table, score_table
-from manibench.report.studies import Source, Study, arrange
-from manibench.report.table import Table
-from manibench.report.variants import grouped
-from manibench.report.verdict import Verdict, verdict
-from manibench.store import Store
-from manibench.store.records import Record
+from manibench.report.tables import scores, standings
+from manibench.report.tables.provenance import problems_table
+from manibench.report.tables.table import Table
+from manibench.report.wording.answers import Answer, answer
+from manibench.report.wording.titles import dim_title, rule_title, scope_title, where
+from manibench.specs import Figure
+from manibench.store import Arrays, Store
+
+_FEW_DIMS = 3
 
 
 @dataclass(frozen=True)
-class Ranking:
-    """A leaderboard, with its answer."""
-
-    board: Board
-    verdict: Verdict
-    table: Table
-    diagram: Plot | None
-
-
-@dataclass(frozen=True)
-class Scores:
-    """A study's table for one metric, and its paired tests."""
-
-    comparison: Comparison
-    table: Table
-    paired: Table | None
-
-
-@dataclass(frozen=True)
-class Part:
-    """What is shown of a study."""
-
-    study: Study
-    scores: list[Scores]
-    plots: list[Plot]
-
-
-@dataclass(frozen=True)
-class Contents:
-    """A report.
+class Group:
+    """Titled parts of a page.
 
     Attributes:
-        rankings: For each kind of data and rule, one for each metric, the main one first.
-        method_notes: What a reader must know of each method.
-        damaged: The files that could not be read, with the reason.
+        kind: The page shows `tabs` one at a time, `folded` parts on a click, and of `files` only
+            the links.
+        label: What tabs choose between. Tabs with one label switch together.
     """
 
-    rankings: list[list[Ranking]]
-    sections: dict[Source, list[Part]]
-    problems: Table
-    provenance: list[Table]
-    looks: dict[str, Look]
-    method_notes: dict[str, list[str]]
-    damaged: list[tuple[str, str]]
-
-    def tables(self) -> Iterator[Table]:
-        """The tables that are exported."""
-        yield from (ranking.table for rankings in self.rankings for ranking in rankings)
-        for scores in (s for parts in self.sections.values() for p in parts for s in p.scores):
-            yield from filter(None, [scores.table, scores.paired])
-        if self.problems.rows:
-            yield self.problems
-
-    def plots(self) -> Iterator[Plot]:
-        yield from filter(None, (r.diagram for rankings in self.rankings for r in rankings))
-        yield from (plot for parts in self.sections.values() for p in parts for plot in p.plots)
+    kind: Literal["tabs", "folded", "files"]
+    parts: Mapping[str, Sequence["Block"]]
+    label: str = ""
 
 
-def gather(records: Sequence[Record], stores: Sequence[Store]) -> Contents:
-    """The report of these records. The stores give the arrays for its figures."""
-    studies = arrange(records)
-    comparisons = compare_all(studies)
-    colours = looks(studies)
-    rankings = [
-        [Ranking(b, verdict(b), board_table(b), rank_diagram(b, colours)) for b in boards]
-        for boards in leaderboards(comparisons.values())
-    ]
-    sections = {
-        source: [_part(s, comparisons[s], stores, colours, s is found[0]) for s in found]
-        for source, found in grouped(studies, lambda study: study.source).items()
-    }
-    notes = {run.method.name: run.method.note for run in records if run.method.note}
-    return Contents(
-        rankings,
-        sections,
-        problems_table(list(sections)),
-        provenance_tables(list(sections)),
-        colours,
-        grouped(sorted(notes), notes.__getitem__),
-        [damage for store in stores for damage in sorted(store.damaged.items())],
-    )
+Block = Table | Plot | Answer | Group
 
 
-def _part(
-    study: Study,
-    comparisons: Sequence[Comparison],
-    stores: Sequence[Store],
-    colours: Mapping[str, Look],
-    first: bool,
-) -> Part:
-    scores = [
-        Scores(
-            c,
-            score_table(c),
-            paired_table(c) if c is comparisons[0] or c.metric.jackknifed else None,
+@dataclass(frozen=True, eq=False)
+class Contents:
+    """A report. The stores give the arrays for its figures."""
+
+    analysis: Analysis
+    stores: Sequence[Store]
+    looks: Looks
+    figures: Sequence[Figure] = ()
+
+    @cached_property
+    def leaderboards(self) -> list[Block]:
+        scopes = grouped(self.analysis.leaderboards, scope_title)
+        parts = {title: self._scope(boards) for title, boards in scopes.items()}
+        return [Group("tabs", parts, "scope")] if parts else []
+
+    @cached_property
+    def datasets(self) -> dict[str, list[Block]]:
+        """By data set: the sweeps over its settings, then each setting under each rule."""
+        sweeps = grouped(self.analysis.sweeps, lambda sweep: sweep.comparisons[0].dataset.title)
+        found: dict[str, list[Block]] = {}
+        for title, datas in self.settings.items():
+            its_sweeps = sweeps.get(title, [])
+            over_data = [sweep for sweep in its_sweeps if sweep.parameter.startswith("dataset.")]
+            others = [sweep for sweep in its_sweeps if sweep not in over_data]
+            parts = {data: [self._rules(data, others)] for data in datas}
+            found[title] = [*self._sweeps(over_data), Group("tabs", parts, "setting")]
+        return found
+
+    @cached_property
+    def settings(self) -> dict[str, list[str]]:
+        """For each data set, its titles at each setting and version."""
+        return grouped(
+            self.analysis.runs, lambda data: self.analysis.runs[data][0][1].dataset.title
         )
-        for c in comparisons
-    ]
-    plots: list[Plot] = []
-    if comparisons and comparisons[0].metric.higher_is_better is not None:
-        plots += charts(comparisons[0], colours)
-    # Tuned fits are mostly the same under each rule, so one gallery stands for them all.
-    if comparisons and (first or study.rule.selection == "fixed"):
-        plots += galleries(comparisons[0], stores, colours)
-    return Part(study, scores, plots)
+
+    @cached_property
+    def problems(self) -> Table:
+        return problems_table(self.analysis.runs)
+
+    def tables(self) -> list[Table]:
+        """The tables that are exported."""
+        found = [block for block in self._all() if isinstance(block, Table)]
+        return [table for table in (*found, self.problems) if table.rows]
+
+    def plots(self) -> list[Plot]:
+        return [block for block in self._all() if isinstance(block, Plot)]
+
+    def _all(self) -> Iterator[Block]:
+        for blocks in (self.leaderboards, *self.datasets.values()):
+            yield from _flattened(blocks)
+
+    def _scope(self, boards: Sequence[Leaderboard]) -> list[Block]:
+        by_metric = grouped(boards, lambda board: board.metric)
+        metrics = {
+            metric: self._metric(found, leads=found[0] is boards[0])
+            for metric, found in by_metric.items()
+        }
+        times = [c for c in self.analysis.comparisons if c.metric == TIME]
+        plots = {
+            dim_title(dim): list(board_trade_offs(alike, times, self.looks))
+            for dim, alike in _pictured(grouped(boards, lambda board: board.dim or 0)).items()
+        }
+        parts = {title: found for title, found in plots.items() if found}
+        return [Group("tabs", metrics, "metric"), Group("tabs", parts, "d")]
+
+    def _metric(self, boards: Sequence[Leaderboard], leads: bool) -> list[Block]:
+        parts: dict[str, list[Block]] = {}
+        pictured = _pictured({board.dim or 0: board for board in boards}).values()
+        for board in boards:
+            blocks: list[Block] = [answer(board), standings.board_table(board)]
+            parts[dim_title(board.dim)] = blocks
+            if board.by_domain:
+                blocks.append(standings.domains_table(board))
+            if len(board.datasets) > 1:
+                ranks = {"Ranks on each data set": [standings.datasets_table(board)]}
+                blocks.append(Group("folded" if leads else "files", ranks))
+            if leads and board in pictured:
+                blocks += rank_plot(board, self.looks)
+        summary = standings.dimensions_table(boards)
+        if len(boards) > _FEW_DIMS:
+            return [Group("tabs", {"every d": [summary]} | parts, "d")]
+        kind: Literal["folded", "files"] = "folded" if boards[1:] else "files"
+        return [Group("tabs", parts, "d"), Group(kind, {"Mean ranks at each d": [summary]})]
+
+    def _rules(self, data: str, sweeps: Sequence[Sweep]) -> Group:
+        found = {r: c for (d, r), c in self.analysis.by_data_and_rule.items() if d == data}
+        sweeps_of = grouped(sweeps, lambda s: (s.comparisons[0].data, s.comparisons[0].rule))
+        parts = {}
+        for place, (rule, comparisons) in enumerate(found.items()):
+            over = grouped(sweeps_of[data, rule], lambda sweep: sweep.parameter == DIMENSION)
+            blocks = [*_score_tables(comparisons, over[True]), *self._sweeps(over.get(False, []))]
+            # Tuned fits are mostly the same under each rule, so one gallery stands for them all.
+            if place == 0 or rule == "fixed":
+                blocks += self._points(comparisons)
+            if comparisons[0].is_score:
+                blocks += [*curves(over[True][0], self.looks), *trade_offs(comparisons, self.looks)]
+            parts[rule_title(rule)] = sorted(blocks, key=lambda block: isinstance(block, Plot))
+        return Group("tabs", parts, "rule")
+
+    def _sweeps(self, sweeps: Sequence[Sweep]) -> Iterator[Block]:
+        """A table for each metric, and curves for the leading one, a global one and time."""
+
+        def title(sweep: Sweep) -> str:
+            one = sweep.comparisons[0]
+            return f"{sweep.parameter} on {where(sweep.data, one.rule, one.dim)}"
+
+        parts: dict[str, list[Block]] = {}
+        for name, alike in grouped(sweeps, title).items():
+            by_metric = {sweep.comparisons[0].metric: sweep for sweep in alike}
+            wide = [s for s in alike if s.comparisons[0].about.scale == "global"][:1]
+            drawn = [alike[0], *wide, by_metric.get(TIME)]
+            tabs: dict[str, list[Block]] = {
+                metric: [scores.sweep_table(s), *(curves(s, self.looks) if s in drawn else ())]
+                for metric, s in by_metric.items()
+            }
+            parts[name] = [Group("tabs", tabs, "metric")]
+        if parts:
+            yield Group("tabs", parts, "sweep")
+
+    def _points(self, comparisons: Sequence[Comparison]) -> Iterator[Block]:
+        """All that needs arrays. They are read for one seed and at most two dimensions."""
+        for dim, runs in runs_to_view(comparisons).items():
+            alike = [comparison for comparison in comparisons if comparison.dim == dim]
+            fits = {name: (run, arrays_of(run, self.stores)) for name, run in runs.items()}
+            preview = preview_of(next(iter(runs.values())), self.stores)
+            if table := _class_table(alike, fits, preview):
+                yield Group("folded", {f"By class, {dim_title(dim)}": [table]})
+            yield from galleries(alike, fits, preview, self.looks)
+            yield from plugin_figures(self.figures, alike, fits, preview, self.looks)
+
+
+def _score_tables(comparisons: Sequence[Comparison], over_dim: Sequence[Sweep]) -> Iterator[Block]:
+    """With few dimensions the page has a table for each, and otherwise one for each metric."""
+    by_dim = dict(sorted(grouped(comparisons, lambda comparison: comparison.dim or 0).items()))
+    by_metric = {s.comparisons[0].metric: [scores.sweep_table(s)] for s in over_dim}
+    if len(by_dim) <= _FEW_DIMS:
+        yield Group(
+            "tabs", {dim_title(d): [scores.default_table(c)] for d, c in by_dim.items()}, "d"
+        )
+        files = by_metric
+    else:
+        yield Group("tabs", by_metric, "metric")
+        files = {}
+    for metric, alike in grouped(comparisons, lambda comparison: comparison.metric).items():
+        leads = alike[0] is comparisons[0]
+        if (leads or alike[0].about.replicates) and (paired := scores.paired_table(alike)):
+            if leads:
+                yield Group("folded", {f"Paired tests on {metric}": [paired]})
+            else:
+                files[f"{metric}, paired tests"] = [paired]
+    yield Group("files", files)
+
+
+def _class_table(comparisons: Sequence[Comparison], fits: Fits, preview: Arrays) -> Table | None:
+    """On the first metric that has per-point scores."""
+    for comparison in comparisons if "label_names" in preview else ():
+        key, names = f"points:{comparison.metric}", preview["label_names"].tolist()
+        means = {
+            name: {str(names[code]): mean for code, mean in found.items()}
+            for name, (_, arrays) in fits.items()
+            if key in arrays and (found := class_means(arrays[key], preview["labels"]))
+        }
+        if means:
+            return scores.class_table(comparison, next(iter(fits.values()))[0].seed, means)
+    return None
+
+
+def _pictured(by_dim: Mapping[int, Item]) -> dict[int, Item]:
+    """Of many dimensions, only the lowest and the highest get a leaderboard's figures."""
+    dims = sorted(by_dim)
+    return {dim: by_dim[dim] for dim in (dims if len(dims) <= _FEW_DIMS else [dims[0], dims[-1]])}
+
+
+def _flattened(blocks: Iterable[Block]) -> Iterator[Block]:
+    for block in blocks:
+        if isinstance(block, Group):
+            yield from _flattened(inner for part in block.parts.values() for inner in part)
+        else:
+            yield block

@@ -4,7 +4,7 @@ import contextlib
 import hashlib
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -36,8 +36,8 @@ _SIGNS = {
     ".tex": rb"\A% Needs \\usepackage\{booktabs,graphicx\}\.",
     ".csv": rb"\A.*,selection(,reason|,notes)?\r?\n",
     ".pdf": rb"(?s)\A%PDF(?!.*/CreationDate).*/Producer \(Matplotlib",
-    # A header, perhaps a palette, and a resolution of 160 dots per inch, with no other chunk.
-    ".png": rb"(?s)\A\x89PNG.{33}(PLTE.{11,776})?pHYs\x00\x00\x18\x9b.{13}IDAT",
+    # A resolution of 160 dots per inch.
+    ".png": rb"(?s)\A\x89PNG.{,1000}pHYs\x00\x00\x18\x9b",
 }
 
 
@@ -94,11 +94,13 @@ class Folder:
                 "which was edited since. Move it, or choose another folder for the output."
             )
 
-    def keep(self, name: str, inputs: str) -> bool:
-        """Keep the file if it was made from these inputs, and say whether it was."""
-        current = self._manifest.get(name, {}).get("inputs") == inputs
-        if current := current and (self.root / name).is_file():
-            self._wanted.add(name)
+    def keep(self, names: Collection[str], inputs: str) -> bool:
+        """Keep the files if all are there and were made from these inputs, and say whether so."""
+        current = all(
+            self._manifest.get(name, {}).get("inputs") == inputs and (self.root / name).is_file()
+            for name in names
+        )
+        self._wanted.update(names if current else ())
         return current
 
     def write(self, files: Mapping[str, bytes], inputs: str = "") -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from manibench.report.text import to_csv
 from manibench.store.records import Record
 
 COLUMNS = (
@@ -34,6 +35,12 @@ def results_frame(records: Iterable[Record]) -> pd.DataFrame:
         ['metric', 'value']
     """
     return tidy_table(records)[list(COLUMNS)]
+
+
+def results_csv(table: pd.DataFrame) -> str:
+    """The content of `results.csv`, from the tidy table."""
+    cells = table[list(COLUMNS)].astype(object)
+    return to_csv([COLUMNS, *cells.where(cells.notna(), None).to_numpy().tolist()])
 
 
 def _identity(run: Record) -> tuple[str, str, str, str, int, int, str]:

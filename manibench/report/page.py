@@ -1,32 +1,63 @@
-"""Renders the report as one page that needs no other file."""
+"""Renders the report as one page, which holds no point's ID and makes no request."""
 
 import base64
 import io
 import math
-from pathlib import Path
+from collections.abc import Collection, Mapping
+from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+from markupsafe import Markup, escape
 from PIL import Image
 
+from manibench.export import export_command
+from manibench.outputs import EMBEDDING
+from manibench.report.analysis.points import on_one_seed
 from manibench.report.contents import Contents
-from manibench.report.figures.plots import Gallery, Plot
-from manibench.report.files import figure_files
-from manibench.report.text import counted, params_text
+from manibench.report.figures.plots import FigureError, Gallery, Plot
+from manibench.report.tables.provenance import provenance_tables
+from manibench.report.tables.table import Cell, Column, Table
+from manibench.report.text import counted, params_text, slug
+from manibench.report.wording.answers import answers
+from manibench.report.wording.titles import data_title
+from manibench.store.records import DataInfo
+
+PICTURE_BYTES = 2_500_000
+"""The most that the figures in a page may weigh. Further ones are linked."""
 
 
-def render_page(contents: Contents, out: Path) -> str:
-    """The page, with the figures that were drawn in `out` inside it."""
+def render_page(
+    contents: Contents,
+    pictures: Mapping[str, bytes | FigureError],
+    explored: Collection[str],
+    store: str,
+    standalone: bool,
+) -> str:
+    """The page's HTML.
 
-    def picture(plot: Plot) -> dict[str, object]:
-        webp = (out / figure_files(plot)["webp"]).read_bytes()
-        width, height = Image.open(io.BytesIO(webp)).size
-        return {
-            "data": base64.b64encode(webp).decode(),
-            "width": width,
-            "height": height,
-            "wide": isinstance(plot.content, Gallery) and width > 900,
-        }
+    Args:
+        pictures: By name, each figure as WebP, or why it could not be drawn.
+        explored: The data sets that the explorer shows.
+        store: The store's folder, as the export command should give it.
+        standalone: Whether to link to nothing but `results.csv`.
+    """
+    analysis = contents.analysis
+    held = _held(contents.plots(), pictures)
+    runs = [(name, run) for named in analysis.runs.values() for name, run in named]
+    return template("page.html", contents.looks, standalone, pictures=pictures, held=held).render(
+        report=contents,
+        answers=answers(analysis.leaderboards),
+        named_runs=runs,
+        runs=[run for _, run in runs],
+        explored=explored,
+        exports=_export_commands(contents, store),
+        provenance=provenance_tables(analysis.runs),
+        damaged=[damage for store in contents.stores for damage in sorted(store.damaged.items())],
+    )
 
+
+def template(name: str, looks: Mapping[str, Any], standalone: bool, **values: Any) -> Template:
+    """A template, with what the macros of `parts.html` need."""
     environment = Environment(
         loader=PackageLoader("manibench.report"),
         autoescape=True,
@@ -34,8 +65,82 @@ def render_page(contents: Contents, out: Path) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"counted": counted, "params": params_text, "picture": picture}
-    environment.tests["finite"] = math.isfinite
-    environment.globals["looks"] = contents.looks
-    runs = [run for source in contents.sections for run in source.runs]
-    return environment.get_template("page.html").render(report=contents, runs=runs)
+    numbers = {method: number for number, method in enumerate(looks)}
+    environment.filters |= {
+        "body": lambda table: _body(table, numbers),
+        "counted": counted,
+        "data_title": data_title,
+        "given": _given,
+        "kind": lambda block: type(block).__name__,
+        "params": params_text,
+        "slug": slug,
+    }
+    environment.globals |= {"looks": looks, "numbers": numbers, "standalone": standalone, **values}
+    return environment.get_template(name)
+
+
+def _given(data: DataInfo) -> dict[str, Any]:
+    """The parameters worth telling: those that say something, and not the file's own path."""
+    unsaid: tuple[object, ...] = (None, False, "", [], data.file)
+    return {
+        name: value
+        for name, value in data.params.items()
+        if not any(value == idle and type(value) is type(idle) for idle in unsaid)
+    }
+
+
+def _held(plots: list[Plot], pictures: Mapping[str, bytes | FigureError]) -> dict[str, Any]:
+    """The figures that fit in the page: the leaderboards', then the galleries, then the rest."""
+
+    def priority(plot: Plot) -> tuple[bool, bool]:
+        return not plot.name.startswith("leaderboard."), not isinstance(plot.content, Gallery)
+
+    held, room = {}, PICTURE_BYTES
+    for plot in sorted(plots, key=priority):
+        webp = pictures[plot.name]
+        if isinstance(webp, bytes) and len(webp) <= room:
+            room -= len(webp)
+            width, height = Image.open(io.BytesIO(webp)).size
+            wide = isinstance(plot.content, Gallery) and len(plot.content.panels) > 2
+            data = base64.b64encode(webp).decode()
+            held[plot.name] = {"data": data, "width": width, "height": height, "wide": wide}
+    return held
+
+
+def _export_commands(contents: Contents, store: str) -> dict[str, tuple[str, str]]:
+    """For each data set, the best method at its lowest d, and the command that exports it."""
+    records = contents.analysis.table.drop_duplicates("run_id")["run"].tolist()
+    commands: dict[str, tuple[str, str]] = {}
+    for comparisons in contents.analysis.by_data_and_rule.values():
+        pictured = [c for c in comparisons if c.about.headline and EMBEDDING in c.about.used]
+        title = comparisons[0].dataset.title
+        if title not in commands and (runs := on_one_seed(pictured[:1])):
+            name, run = next(iter(runs.items()))
+            commands[title] = name, export_command(run, records, store)
+    return commands
+
+
+def _body(table: Table, numbers: Mapping[str, int]) -> Markup:
+    """A table's rows. They are most of a large page, so optional tags and quotes are left out."""
+    rows = []
+    for row in table.rows:
+        method = next((cell.method for cell in row if cell.method in numbers), None)
+        cells = (_cell(table, *pair, numbers) for pair in zip(table.columns, row, strict=True))
+        rows.append(f"<tr{f' class=m{numbers[method]}' if method else ''}>{''.join(cells)}")
+    return Markup("\n".join(rows))
+
+
+def _cell(table: Table, column: Column, cell: Cell, numbers: Mapping[str, int]) -> str:
+    classes = [
+        "text" if column.kind == "text" else "",
+        "dot" if cell.method in numbers else "",
+        f"m{numbers[column.method]}" if column.method in numbers else "",
+        cell.style,
+    ]
+    tag = f' class="{joined}"' if (joined := " ".join(filter(None, classes))) else ""
+    if not math.isnan(cell.share):
+        tag += f" style=--s:{cell.share:.2f}"
+    margin = f" <small>±{cell.margin_text}</small>" if cell.margin_text else ""
+    marks = f"<sup>{marks}</sup>" if (marks := table.marks(cell)) else ""
+    details = f"<p>{escape(cell.details)}" if cell.details else ""
+    return f"<td{tag}>{escape(cell.text)}{margin}{marks}{details}"

@@ -10,16 +10,17 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
+_PLAIN = re.compile(r"[a-zA-Z0-9.-]*")
 _CONTROLS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 # An underscore inside a word has no meaning in Markdown, and metric names are full of them.
 _MARKDOWN = re.compile(r"[\\`*\[\]|$~#]|(?<![^\W_])_|_(?![^\W_])")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 _GREEK = dict(
     zip(
-        "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ±×≤≥≈∈·",
+        "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ±×≤≥≈∈·↑↓",
         """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau
         upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega
-        pm times leq geq approx in cdot""".split(),  # noqa: SIM905
+        pm times leq geq approx in cdot uparrow downarrow""".split(),  # noqa: SIM905
         strict=True,
     )
 )
@@ -47,11 +48,15 @@ def one_line(text: str) -> str:
 
 def to_markdown(text: str) -> str:
     """Markdown that renders as the text, in a table cell too."""
+    if _PLAIN.fullmatch(text):
+        return text
     return _MARKDOWN.sub(r"\\\g<0>", one_line(text)).translate(_ENTITIES)
 
 
 def to_latex(text: str) -> str:
     """LaTeX that pdflatex sets as the text. A letter that its fonts lack becomes its code point."""
+    if _PLAIN.fullmatch(text):
+        return text
     return "".join(map(_latex_character, unicodedata.normalize("NFC", one_line(text))))
 
 

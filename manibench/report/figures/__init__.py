@@ -1,1 +1,1 @@
-"""The figures. `plan` and `plan_gallery` say what to draw; only the `draw` modules are slow."""
+"""The figures. The `plan` modules say what to draw, as `plots`. Only `draw` is slow to import."""

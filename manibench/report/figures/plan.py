@@ -1,93 +1,193 @@
-"""Chooses the charts of a study, and the diagram of a leaderboard."""
+"""Chooses the figures that show scores: curves, trade-offs and ranks."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
+from statistics import fmean, median
 
-from manibench.report.board_table import board_stem
-from manibench.report.comparisons import TIME, Comparison
-from manibench.report.figures.plots import Curves, Plot, Point, Ranks, Scatter, Series
-from manibench.report.leaderboard import Board
-from manibench.report.palette import Look
-from manibench.report.rows import Row
-from manibench.report.score_tables import file_stem
+from manibench.report.analysis.comparison import TIME, Comparison
+from manibench.report.analysis.grouping import grouped
+from manibench.report.analysis.leaderboard import Leaderboard
+from manibench.report.analysis.sweeps import DIMENSION, Sweep, Value
+from manibench.report.figures.palette import UNREDUCED
+from manibench.report.figures.plots import Curves, Look, Plot, Point, Ranks, Scatter, Series
+from manibench.report.text import listed
+from manibench.report.wording.caveats import all_caveats, board_caveats
+from manibench.report.wording.titles import (
+    NO_REDUCTION,
+    board_stem,
+    data_stem,
+    data_title,
+    dim_title,
+    direction,
+    metric_title,
+    sweep_stem,
+    where,
+)
+
+Looks = Mapping[str, Look]
 
 # The time axis is logarithmic, and a coarse clock can give 0.
 _SHORTEST = 1e-4
+_FRONT = "The line is the Pareto front: no ranked method beats one on it in both ways."
 
 
-def charts(comparison: Comparison, looks: Mapping[str, Look]) -> Iterator[Plot]:
-    """A metric against the dimension, and against the time, where there is something to see."""
-    study, metric = comparison.study, comparison.metric
-    title = study.source.title + study.rule.suffix
-    y_label = f"{metric.label}, {metric.direction}"
-    rows = comparison.scored_rows
-    if len(rows) > 1:
-        yield Plot(
-            f"{file_stem(comparison)}-dimension",
-            title,
-            f"{metric.name} against the dimension. Bands: 95 % intervals of the leading methods.",
-            Curves("dimension d", y_label, _series(comparison, rows, looks, timed=False)),
-        )
-    if not rows:
+def curves(sweep: Sweep, looks: Looks) -> Iterator[Plot]:
+    """A metric against a parameter, if it has scores at two values or more."""
+    comparisons, series = sweep.comparisons, []
+    for label, places in sorted(sweep.series.items(), key=lambda pair: _standing(pair[1])):
+        scored = [(v, *places[v]) for v in sweep.values if v in places]
+        if scored := [(v, c, name) for v, c, name in scored if c.entries[name].scores]:
+            _, one, name = scored[0]
+            reference = one.entries[name].run.method.role == "reference"
+            points = [_point(*place) for place in scored]
+            series.append(Series(label, looks.get(label, looks[name]), points, reference))
+    if len({point.x for line in series for point in line.points}) < 2:
         return
-    row = max(rows, key=lambda row: (sum(bool(r.finished) for r in row.results.values()), row.dim))
-    series = _series(comparison, [row], looks, timed=True)
+    at = {value: c for places in sweep.series.values() for value, (c, _) in places.items()}
+    unreduced = [Point(v, at[v].unreduced) for v in sweep.values if not math.isnan(at[v].unreduced)]
+    if unreduced and not any(line.reference for line in series):
+        series.append(Series(NO_REDUCTION, UNREDUCED, unreduced, reference=True))
+    one, over_dim = comparisons[0], sweep.parameter == DIMENSION
+    x_label = "dimension d" if over_dim else sweep.parameter
+    yield Plot(
+        f"{data_stem(one)}-dimension" if over_dim else sweep_stem(sweep),
+        where(sweep.data, one.rule, None if over_dim else one.dim),
+        f"{one.metric} against {x_label}. Bands are the 95 % intervals of the leading methods.",
+        Curves(x_label, _axis(one), series, sweep.values),
+        all_caveats(comparisons),
+    )
+
+
+def _standing(places: Mapping[Value, tuple[Comparison, str]]) -> float:
+    return fmean(comparison.order.index(name) for comparison, name in places.values())
+
+
+def _point(x: Value, comparison: Comparison, name: str) -> Point:
+    entry, margin, figure = (
+        comparison.entries[name],
+        comparison.margins[name],
+        comparison.published(name),
+    )
+    published = figure.value if figure else None
+    return Point(x, entry.mean, 0 if math.isnan(margin) else margin, published, not entry.flagged)
+
+
+def _axis(comparison: Comparison) -> str:
+    title = metric_title(comparison)
+    return f"{title}, {direction(comparison)}" if comparison.is_score else title
+
+
+def trade_offs(comparisons: Sequence[Comparison], looks: Looks) -> Iterator[Plot]:
+    """Of one data set and rule: quality against time, and local against global quality."""
+    by_dim = grouped(comparisons, lambda comparison: comparison.dim or 0)
+    counts = {d: sum(bool(e.scores) for e in c[0].entries.values()) for d, c in by_dim.items()}
+    widest = [dim for dim in sorted(counts) if counts[dim] == max(counts.values())]
+    lead, *others = by_dim[widest[-1]]
+    time = next((comparison for comparison in others if comparison.metric == TIME), None)
+    if time and lead.is_score:
+        yield from _scatter("time", time, lead, looks)
+    scales = grouped(
+        by_dim[widest[0]], lambda c: c.about.scale if c.about.headline and c.rivals else ""
+    )
+    if "local" in scales and "global" in scales:
+        yield from _scatter("local-global", scales["global"][0], scales["local"][0], looks)
+
+
+def _scatter(name: str, across: Comparison, up: Comparison, looks: Looks) -> Iterator[Plot]:
+    timed, series = across.metric == TIME, []
+    for method in up.order:
+        y, x = up.entries[method], across.entries.get(method)
+        if y.scores and x and x.scores and (timed or method not in up.forms):
+            ranked = method in up.rivals and (timed or method in across.rivals)
+            point = Point(max(x.mean, _SHORTEST) if timed else x.mean, y.mean, ranked=ranked)
+            series.append(Series(method, looks[method], [point]))
     if len(series) > 1:
-        at = f", d = {row.dim}" if row.dim else ""
+        better = bool(across.about.higher_is_better), bool(up.about.higher_is_better)
+        labels = [f"{c.about.scale}: " * (not timed) + _axis(c) for c in (across, up)]
         yield Plot(
-            f"{file_stem(comparison)}-time",
-            title + at,
-            f"{metric.name} against the time of one fit{at}.",
-            Scatter("time (s)", y_label, series, False, bool(metric.higher_is_better), log_x=True),
+            f"{data_stem(up)}-{name}",
+            where(up.data, up.rule, up.dim),
+            f"{up.metric} against {across.metric}. {_FRONT}",
+            Scatter(labels[0], labels[1], series, *better, log_x=timed),
+            all_caveats([up, across]),
         )
 
 
-def best_first(comparison: Comparison, rows: Sequence[Row]) -> list[str]:
-    """The entrants with a score in these rows: methods by their share of wins, then the others."""
-
-    def standing(name: str) -> tuple[bool, float]:
-        wins = [duel.wins for row in rows for pair, duel in row.duels.items() if pair[0] == name]
-        return not comparison.entrants[name][0].competes, -sum(wins) / max(len(wins), 1)
-
-    scored = {name for row in rows for name, result in row.results.items() if result.finished}
-    return sorted((name for name in comparison.entrants if name in scored), key=standing)
-
-
-def _series(
-    comparison: Comparison, rows: Sequence[Row], looks: Mapping[str, Look], timed: bool
-) -> list[Series]:
-    series = []
-    for name in best_first(comparison, rows):
-        results = [(row, row.results[name]) for row in rows if name in row.results]
-        results = [(row, r) for row, r in results if r.finished and (not timed or TIME in r.facts)]
-        figures = [None if timed else comparison.published(row, name) for row, _ in results]
-        if results:
-            series.append(
-                Series(
-                    name,
-                    looks[name],
-                    [
-                        Point(
-                            max(r.facts[TIME], _SHORTEST) if timed else row.dim or 0,
-                            r.value,
-                            row.margins[name],
-                            figure.value if figure else None,
-                            not r.flagged,
-                        )
-                        for (row, r), figure in zip(results, figures, strict=True)
-                    ],
-                    reference=results[0][1].run.method.role == "reference",
-                )
-            )
-    return series
+def rank_plot(board: Leaderboard, looks: Looks) -> Iterator[Plot]:
+    """The mean ranks, if they come from several data sets."""
+    if len(board.datasets) > 1 and board.first:
+        close = board.with_outcome("not separated", "mixed", "equal", "ahead")
+        untested = board.with_outcome("not tested", "not compared", "failed")
+        methods = [(name, looks[name], rank) for name, rank in board.ranks.items()]
+        basis = (
+            [] if board.across else ["Tests are within these data sets, and speak for them only."]
+        )
+        yield Plot(
+            board_stem(board),
+            f"{board.metric} on {_scope(board)}",
+            "Mean ranks, and which methods a test separated from the first.",
+            Ranks(methods, close, untested),
+            [*basis, *board_caveats(board)],
+        )
 
 
-def rank_diagram(board: Board, looks: Mapping[str, Look]) -> Plot | None:
-    """The critical-difference diagram. None if the board has too few data sets."""
-    test = board.friedman
-    if test is None:
-        return None
-    title = f"Mean rank by {board.metric.name} on {board.kind} data{board.rule.suffix}"
-    first, *others = test.ranks
-    close = [name for name in others if not test.separates(first, name)]
-    ranks = Ranks([(name, looks[name], rank) for name, rank in test.ranks.items()], close)
-    return Plot(f"leaderboard.{board_stem(board)}", title, "Mean ranks.", ranks)
+def board_trade_offs(
+    boards: Sequence[Leaderboard], times: Sequence[Comparison], looks: Looks
+) -> Iterator[Plot]:
+    """Across data sets at one dimension: rank against time, and local against global rank.
+
+    Args:
+        boards: One for each metric, the leading one first.
+        times: The comparisons on `fit_seconds` of the whole report.
+    """
+    lead = boards[0]
+    if len(lead.datasets) < 2:
+        return
+    cases = {(c.data, c.rule, c.dim) for c in lead.comparisons}
+    timed = [c for c in times if (c.data, c.rule, c.dim) in cases]
+    entries = grouped((e for c in timed for e in c.entries.items() if e[1].scores), lambda e: e[0])
+    seconds = {n: max(median(e.mean for _, e in found), _SHORTEST) for n, found in entries.items()}
+    labels = f"median {TIME}", f"mean rank by {lead.metric} (1 is best)"
+    yield from _ranks_scatter("quality-time", [lead], labels, seconds, lead.ranks, looks)
+    scales = grouped(boards, lambda b: b.about.scale if b.about.headline and b.ranks else "")
+    if "local" in scales and "global" in scales:
+        x, y = (_mean_of_ranks(scales[scale]) for scale in ("global", "local"))
+        labels = "global structure: mean rank (1 is best)", "local structure: mean rank (1 is best)"
+        used = [*scales["local"], *scales["global"]]
+        yield from _ranks_scatter("local-global", used, labels, x, y, looks)
+
+
+def _mean_of_ranks(boards: Sequence[Leaderboard]) -> dict[str, float]:
+    """For the methods that are ranked on all of these metrics."""
+    names = [name for name in boards[0].ranks if all(name in board.ranks for board in boards)]
+    return {name: fmean(board.ranks[name] for board in boards) for name in names}
+
+
+def _ranks_scatter(
+    name: str,
+    boards: Sequence[Leaderboard],
+    labels: tuple[str, str],
+    x: Mapping[str, float],
+    y: Mapping[str, float],
+    looks: Looks,
+) -> Iterator[Plot]:
+    one, timed = boards[0], name == "quality-time"
+    series = [
+        Series(method, looks[method], [Point(x[method], rank, ranked=method not in one.sparse)])
+        for method, rank in y.items()
+        if method in x and one.finished(method)
+    ]
+    scales = {} if timed else grouped(boards, lambda board: board.about.scale)
+    used = [f"{s.capitalize()}: {listed([b.metric for b in f], 20)}." for s, f in scales.items()]
+    if len(series) > 1:
+        yield Plot(
+            board_stem(one, name),
+            _scope(one),
+            f"{'Quality against time' if timed else 'Local against global quality'}. {_FRONT}",
+            Scatter(*labels, series, False, False, log_x=timed),
+            [*used, *dict.fromkeys(text for board in boards for text in board_caveats(board))],
+        )
+
+
+def _scope(board: Leaderboard) -> str:
+    return f"{data_title([board])}, {dim_title(board.dim)}"

@@ -2,13 +2,42 @@
 // Panes are hidden only once this runs, so that the page is complete without scripts.
 document.documentElement.classList.add("live");
 
-function showPane(button) {
-  const tabs = button.parentElement;
-  const panes = tabs.parentElement.querySelectorAll(":scope > .pane");
-  [...tabs.children].forEach((tab, index) => {
-    tab.setAttribute("aria-pressed", tab === button);
-    panes[index].classList.toggle("off", tab !== button);
-  });
+const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+const boxes = all("#methods [type=checkbox]");
+const search = document.querySelector("#methods [type=search]");
+
+// The address holds the view: the chosen methods, and the tab that is open for each label.
+function show() {
+  const view = new URLSearchParams(location.search);
+  for (const group of all(".tabbed")) {
+    const tabs = all(":scope > .tabs > button", group);
+    const open = Math.max(0, tabs.findIndex((tab) => tab.textContent === view.get(group.dataset.label)));
+    all(":scope > .pane", group).forEach((pane, index) => {
+      pane.classList.toggle("off", index !== open);
+      tabs[index].setAttribute("aria-pressed", index === open);
+    });
+  }
+  const chosen = view.getAll("method");
+  for (const box of boxes) box.checked = !chosen.length || chosen.includes(box.value);
+  const hidden = boxes.flatMap((box, index) => (box.checked ? [] : [`table .m${index}`]));
+  document.getElementById("hidden-methods").textContent = hidden.length ? `${hidden} { display: none }` : "";
+  if (search) document.querySelector("#methods .note").hidden = !hidden.length;
+}
+
+function go(name, values) {
+  const address = new URL(location);
+  address.searchParams.delete(name);
+  for (const value of values) address.searchParams.append(name, value);
+  if (address.href !== location.href) history.pushState(null, "", address);
+  show();
+}
+
+// A comma in brackets, as in "lle (n_neighbors=8, reg=0.1)", is part of a name.
+function chooseTyped() {
+  const typed = search.value.split(/,(?![^(]*\))/).map((name) => name.trim()).filter(Boolean);
+  const unknown = typed.filter((name) => !boxes.some((box) => box.value === name));
+  document.querySelector("#methods [role=status]").textContent = unknown.length ? `No method is called ${unknown.join(", ")}.` : "";
+  go("method", typed.filter((name) => !unknown.includes(name)));
 }
 
 function sortBy(heading) {
@@ -16,30 +45,40 @@ function sortBy(heading) {
   for (const other of heading.parentElement.cells) other.removeAttribute("aria-sort");
   heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
   const body = heading.closest("table").tBodies[0];
-  const cell = (row) => row.cells[heading.cellIndex];
-  const text = (row) => cell(row).textContent.trim();
+  const text = (row) => row.cells[heading.cellIndex].firstChild?.textContent.trim() ?? "";
+  const number = (row) => (heading.classList.contains("text") ? NaN : parseFloat(text(row).replace("< ", "")));
   // Whichever the direction, numbers come before words, and blanks come last.
-  const tier = (row) => ("v" in cell(row).dataset ? 0 : text(row) ? 1 : 2);
-  const compare = (a, b) =>
-    tier(a) === 0
-      ? cell(a).dataset.v - cell(b).dataset.v
-      : text(a).localeCompare(text(b), undefined, { numeric: true });
+  const tier = (row) => (!isNaN(number(row)) ? 0 : text(row) ? 1 : 2);
+  const compare = (a, b) => (tier(a) ? text(a).localeCompare(text(b), undefined, { numeric: true }) : number(a) - number(b));
   body.append(...[...body.rows].sort((a, b) => tier(a) - tier(b) || sign * compare(a, b)));
 }
 
-// Commas separate alternatives, as in "atlas, lle".
-function filterRows(input) {
-  const scope = input.closest("[data-filter]");
-  const terms = input.value.toLowerCase().split(",").map((term) => term.trim()).filter(Boolean);
-  for (const row of scope.querySelectorAll("tbody tr")) {
-    const text = (scope.dataset.filter === "first" ? row.cells[0] : row).textContent.toLowerCase();
-    row.hidden = terms.length > 0 && !terms.some((term) => text.includes(term));
-  }
+function openSection() {
+  const section = document.getElementById(location.hash.slice(1));
+  if (section?.tagName === "DETAILS") section.open = true;
+  section?.scrollIntoView();
 }
 
 document.addEventListener("click", ({ target }) => {
   const button = target.closest("button");
-  if (button?.closest(".tabs")) showPane(button);
-  else if (button?.closest("th")) sortBy(button.closest("th"));
+  if (button?.id === "all-methods") {
+    search.value = "";
+    chooseTyped();
+  } else if (button?.closest(".tabs")) {
+    // Tabs higher up switch too, and must not move this one from under the pointer.
+    const top = button.getBoundingClientRect().top;
+    go(button.closest(".tabbed").dataset.label, [button.textContent]);
+    scrollBy(0, button.getBoundingClientRect().top - top);
+  } else if (button?.closest("th")) sortBy(button.closest("th"));
 });
-document.addEventListener("input", ({ target }) => filterRows(target));
+document.addEventListener("change", ({ target }) => {
+  if (target === search) return chooseTyped();
+  const chosen = boxes.filter((box) => box.checked).map((box) => box.value);
+  search.value = "";
+  // A name that no method has keeps an empty choice from meaning all.
+  go("method", chosen.length === boxes.length ? [] : chosen.length ? chosen : [""]);
+});
+addEventListener("popstate", show);
+addEventListener("hashchange", openSection);
+show();
+openSection();

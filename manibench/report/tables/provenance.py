@@ -1,13 +1,16 @@
 """The tables that say what went wrong, and where every number came from."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
-from manibench.report.studies import Source
-from manibench.report.table import Cell, Column, Table
+from manibench.report.analysis.grouping import differing, grouped, natural
+from manibench.report.analysis.variants import compared_dim
+from manibench.report.tables.table import Cell, Column, Table
 from manibench.report.text import params_text, value_text
-from manibench.report.variants import differing, grouped, row_dim
 from manibench.store.records import Record
+
+_Runs = Mapping[str, Sequence[tuple[str, Record]]]
+"""As `Analysis.runs`."""
 
 _PROBLEMS = {
     "failed": Cell("failed", style="failed"),
@@ -17,27 +20,27 @@ _PROBLEMS = {
 }
 
 
-def problems_table(sources: Sequence[Source]) -> Table:
+def problems_table(runs: _Runs) -> Table:
     """The runs that did not finish, or did with a warning. Those with one reason share a line."""
-    troubled = [(s.title, r) for s in sources for r in s.runs if r.status != "ok" or r.message]
-    reasons = grouped(
-        troubled,
-        lambda p: (list(_PROBLEMS).index(p[1].status), p[0], p[1].method.name, p[1].message),
-    )
-    rows = []
-    for (_, title, method, message), pairs in sorted(reasons.items()):
-        runs = [run for _, run in pairs]
-        rows.append(
-            [
-                _PROBLEMS[runs[0].status],
-                Cell(method),
-                Cell(title),
-                Cell(_spans(filter(None, map(row_dim, runs))) or "chosen"),
-                Cell(_spans(run.seed for run in runs)),
-                Cell(", ".join(sorted({run.selection for run in runs}))),
-                Cell(message),
-            ]
-        )
+    reasons: dict[tuple[int, str, str, str], list[Record]] = {}
+    for data, named in runs.items():
+        for name, run in named:
+            if run.status != "ok" or run.message:
+                method = run.method.name if run.selection == "grid" else name
+                key = list(_PROBLEMS).index(run.status), data, method, run.message
+                reasons.setdefault(key, []).append(run)
+    rows = [
+        [
+            _PROBLEMS[found[0].status],
+            Cell(method, method=method),
+            Cell(data),
+            Cell(_spans(filter(None, map(compared_dim, found))) or "chosen"),
+            Cell(_spans(run.seed for run in found)),
+            Cell(", ".join(sorted({run.selection for run in found}))),
+            Cell(message),
+        ]
+        for (_, data, method, message), found in sorted(reasons.items())
+    ]
     titles = ("status", "method", "data set", "d", "seed", "selection", "reason")
     return Table("problems", "Failed and skipped runs.", [Column(t) for t in titles], rows)
 
@@ -48,39 +51,44 @@ def _spans(numbers: Iterable[int]) -> str:
     return ", ".join(f"{r[0][1]}–{r[-1][1]}" if len(r) > 1 else str(r[0][1]) for r in runs)
 
 
-def provenance_tables(sources: Sequence[Source]) -> list[Table]:
+def provenance_tables(by_data: _Runs) -> list[Table]:
     """The methods, data, metrics and machines of the runs."""
-    runs = [run for source in sources for run in source.runs]
-    tables = [_methods(runs), _data(sources), _metrics(runs), _machines(runs), _libraries(runs)]
+    runs = [run for named in by_data.values() for _, run in named]
+    tables = [_methods(runs), _data(by_data), _metrics(runs), _machines(runs), _libraries(runs)]
     return [table for table in tables if table.rows]
 
 
 def _methods(runs: Sequence[Record]) -> Table:
     rows = []
-    for name, found in sorted(grouped(runs, lambda run: run.method.name).items()):
+    for name, found in grouped(runs, lambda run: run.method.name).items():
         method = found[-1].method
         varied = differing([run.method.params for run in found])
-        params = {key: "varies" if key in varied else value for key, value in method.params.items()}
-        rows.append((name, method.role, params_text(params), method.citation))
+        params = {k: "varies" if k in varied else v for k, v in method.params.items()}
+        params = {key: value for key, value in params.items() if value is not None}
+        made = "made elsewhere" if method.imported else params_text(params)
+        rows.append((name, method.role, made, method.citation))
+    rows.sort(key=lambda row: natural(row[0]))
     return _table("Methods", ("method", "role", "parameters", "citation"), rows)
 
 
-def _data(sources: Sequence[Source]) -> Table:
+def _data(by_data: _Runs) -> Table:
     rows = []
-    for source in sources:
-        seeds = grouped(sorted(source.runs, key=lambda r: r.seed), lambda r: r.dataset.checksum)
+    for data, named in by_data.items():
+        in_order = sorted((run for _, run in named), key=lambda run: run.seed)
+        seeds = grouped(in_order, lambda run: run.dataset.checksum)
         digits = None if len(seeds) == 1 else 16
         checksums = "; ".join(
             f"seed {_spans(run.seed for run in runs)}: {checksum[:digits]}"
             for checksum, runs in seeds.items()
         )
-        rows.append((source.title, checksums, source.info.citation))
+        rows.append((data, checksums, in_order[0].dataset.citation))
     return _table("Data", ("data set", "SHA-256 of the arrays", "citation"), rows)
 
 
 def _metrics(runs: Sequence[Record]) -> Table:
-    cited = {name: m.citation for run in runs for name, m in run.metrics.items() if m.citation}
-    return _table("Metrics", ("metric", "citation"), sorted(cited.items()))
+    scores = {key: m for run in runs for key, m in run.metrics.items() if m.citation or m.summary}
+    rows = [(key, scores[key].summary, scores[key].citation) for key in sorted(scores)]
+    return _table("Metrics", ("metric", "what it measures", "citation"), rows)
 
 
 def _machines(runs: Sequence[Record]) -> Table:

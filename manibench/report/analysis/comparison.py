@@ -1,0 +1,307 @@
+"""Methods on one data set, under one rule, at one dimension, on one metric."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import fmean
+from typing import Literal
+
+import numpy as np
+
+from manibench.data import FloatArray
+from manibench.outputs import EMBEDDING
+from manibench.report.analysis.statistics import (
+    ALPHA,
+    ROUNDING,
+    Estimate,
+    corrected_for_the_first,
+    estimate,
+    mean_present,
+    mean_ranks,
+)
+from manibench.specs import Published
+from manibench.store.records import DataInfo, Measurement, Record
+
+TIME = "fit_seconds"
+COSTS = (TIME, "peak_mb")
+"""What the host records of every run. Other facts are an estimator's diagnostics."""
+
+Outcome = Literal[
+    "behind", "ahead", "mixed", "not separated", "equal", "not tested", "not compared", "failed"
+]
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """A method's runs in one comparison.
+
+    Attributes:
+        scores: By seed. `finished` has the runs that gave them.
+        failed: The runs that failed or timed out, by seed.
+        run: One of the runs, or else a skipped one, which describes the method.
+    """
+
+    scores: dict[int, Measurement]
+    finished: dict[int, Record]
+    failed: dict[int, Record]
+    run: Record
+
+    @cached_property
+    def mean(self) -> float:
+        return fmean([score.value for score in self.scores.values()]) if self.scores else math.nan
+
+    @cached_property
+    def flagged(self) -> bool:
+        """Whether the metric forbids ranking any of these scores."""
+        return not all(score.ranked for score in self.scores.values())
+
+    @cached_property
+    def own_outputs(self) -> list[str]:
+        """What it was scored on in place of its embedding, where the metric lets methods differ."""
+        used = [s.used for s in self.scores.values() if not s.headline and EMBEDDING not in s.used]
+        return sorted({name for names in used for name in names} - {"labels", "truth"})
+
+
+@dataclass(frozen=True)
+class PairedTest:
+    """A rival against the first, on the cases that both finished. A failure is never evidence.
+
+    Attributes:
+        cases: How many seeds, or on a leaderboard data sets, that is.
+        wins: In how many of them the rival is the better.
+        scores: The first's and the rival's: means over seeds, or medians over data sets.
+        gap: The rival's score less the first's, with `margin` for its 95 % interval.
+        p: Corrected for the number of methods. NaN if no test was made.
+    """
+
+    outcome: Outcome
+    cases: int = 0
+    wins: int = 0
+    scores: tuple[float, float] = (math.nan, math.nan)
+    gap: float = math.nan
+    margin: float = math.nan
+    p: float = math.nan
+
+
+def outcome_of(p: float, behind: bool, equal: bool) -> Outcome:
+    """What a corrected p-value allows us to say."""
+    if equal:
+        return "equal"
+    if math.isnan(p):
+        return "not tested"
+    return "not separated" if p >= ALPHA else "behind" if behind else "ahead"
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """Methods on one data set, under one rule, at one dimension, on one metric.
+
+    Attributes:
+        data: The data set's title, with its setting and version if the runs have several.
+        dim: None if tuning chose it.
+        metric: The score's key.
+        about: One of the metric's scores, for its unit, direction and summary.
+        place: Where the metric stands among those of this data set and rule, from 0.
+        lacking: The methods that finished here, but have no score on this metric.
+    """
+
+    data: str
+    rule: str
+    dim: int | None
+    metric: str
+    about: Measurement
+    place: int
+    entries: dict[str, Entry]
+    lacking: list[str]
+
+    @property
+    def dataset(self) -> DataInfo:
+        return next(iter(self.entries.values())).run.dataset
+
+    @property
+    def is_score(self) -> bool:
+        """False for a cost, which is shown but never ranked."""
+        return self.about.higher_is_better is not None
+
+    @cached_property
+    def scores(self) -> list[Measurement]:
+        return [score for entry in self.entries.values() for score in entry.scores.values()]
+
+    @cached_property
+    def uninformative(self) -> str:
+        """Why the metric says little on this data, if it does. Nobody is then ranked."""
+        return next((score.uninformative for score in self.scores if score.uninformative), "")
+
+    @cached_property
+    def unreduced(self) -> float:
+        """What the data itself scores, by a reference run or by the metric's own word, or NaN."""
+        for entry in self.entries.values():
+            if entry.run.method.role == "reference" and entry.scores:
+                return entry.mean
+        scores = (pair for entry in self.entries.values() for pair in entry.scores.items())
+        by_seed = {seed: s.unreduced for seed, s in scores if s.unreduced is not None}
+        return fmean(by_seed.values()) if by_seed else math.nan
+
+    @cached_property
+    def forms(self) -> list[str]:
+        """The methods that share their embedding with another one here, which counts for both."""
+        present = {e.run.method.name for e in self.entries.values() if e.scores or e.failed}
+        return [
+            name
+            for name, entry in self.entries.items()
+            if entry.run.method.form_of in present
+            and EMBEDDING in next(iter(entry.scores.values()), self.about).used
+        ]
+
+    @cached_property
+    def rivals(self) -> list[str]:
+        """The methods that may be ranked."""
+        if not self.is_score or self.uninformative or self.rule == "grid":
+            return []
+        return [
+            name
+            for name, entry in self.entries.items()
+            if entry.run.method.role == "method"
+            and (entry.scores or entry.failed)
+            and not entry.flagged
+            and name not in self.forms
+        ]
+
+    @cached_property
+    def losses(self) -> FloatArray:
+        """Shape (rivals, rivals). 1 if i loses to j on their common seeds, ½ for a draw, else 0.
+
+        The seeds that a method survives flatter it, so failures decide before scores do.
+        """
+        values = self._values[self._rows(self.rivals)]
+        failed = np.array(
+            [[seed in self.entries[name].failed for seed in self._seeds] for name in self.rivals],
+            dtype=bool,
+        ).reshape(values.shape)
+        ran = failed | ~np.isnan(values)
+        failures = (failed[:, None] & ran[None]).sum(axis=-1)
+        deficit = np.nan_to_num(self.sign * mean_present(values[:, None] - values[None]))
+        deficit[np.abs(deficit) <= ROUNDING * self._scales[self._rows(self.rivals)]] = 0
+        worse = np.sign(np.where(failures != failures.T, failures - failures.T, deficit))
+        return np.where((ran[:, None] & ran[None]).any(axis=-1), (worse + 1) / 2, np.nan)
+
+    @cached_property
+    def order(self) -> list[str]:
+        """Every entry: the rivals by rank, then other methods, then controls and references."""
+        ranks = dict(zip(self.rivals, np.nan_to_num(self._ranks, nan=np.inf), strict=True))
+        roles = ("method", "control", "reference")
+
+        def key(name: str) -> tuple[int, bool, float]:
+            entry = self.entries[name]
+            return roles.index(entry.run.method.role), not entry.scores, ranks.get(name, np.inf)
+
+        return sorted(self.entries, key=key)
+
+    @cached_property
+    def first(self) -> str | None:
+        """The best rival. None if no two have a seed in common, or none finished."""
+        name = self.order[0]
+        ranked = name in self.rivals and not np.isnan(self._ranks[self.rivals.index(name)])
+        return name if ranked and self.entries[name].scores else None
+
+    @cached_property
+    def tests(self) -> dict[str, PairedTest]:
+        """Each other rival against the first."""
+        return self.against(self.first) if self.first else {}
+
+    @cached_property
+    def margins(self) -> dict[str, float]:
+        """Half the width of each entry's 95 % interval. NaN if there is none."""
+        found = estimate(self._values, self._replicates, self._fresh_points, self._scales)
+        return dict(zip(self.entries, found.margin.tolist(), strict=True))
+
+    @property
+    def sign(self) -> int:
+        """Times this, the lowest score is the best."""
+        return -1 if self.about.higher_is_better else 1
+
+    def against(self, first: str) -> dict[str, PairedTest]:
+        """Each other rival against this one, by a paired t-test on the seeds that both finished."""
+        names = [name for name in self.rivals if name != first]
+        [one], others = self._rows([first]), self._rows(names)
+        differences = self._values[others] - self._values[one]
+        gaps = self._gaps(one, others)
+        behind = self.sign * gaps.mean > 0
+        p, margins = corrected_for_the_first(gaps.p, behind), gaps.margin
+        shared = ~np.isnan(differences)
+        own = mean_present(np.where(shared, self._values[one], np.nan))
+        equal = ~(np.abs(differences) > ROUNDING * self._scales[one]).any(axis=1)
+        wins = (self.sign * differences < 0).sum(axis=1)
+        tests = {}
+        for i, name in enumerate(names):
+            if shared[i].any():
+                gap = float(gaps.mean[i])
+                tests[name] = PairedTest(
+                    outcome_of(p[i], behind[i], equal[i]),
+                    int(shared[i].sum()),
+                    int(wins[i]),
+                    (float(own[i]), float(own[i]) + gap),
+                    gap,
+                    float(margins[i]),
+                    math.nan if equal[i] else float(p[i]),
+                )
+            else:
+                tests[name] = PairedTest("not compared" if self.entries[name].scores else "failed")
+        return tests
+
+    def published(self, name: str) -> Published | None:
+        """The figure that a paper gives for this entry's method, metric and dimension."""
+        run = self.entries[name].run
+        dim = None if run.method.role == "reference" else self.dim
+        wanted = (run.method.name, dim, self.about.metric or self.metric, self.about.params)
+        figures = run.dataset.published
+        return next(
+            (f for f in figures if (f.method, f.dim, f.metric, f.metric_params) == wanted), None
+        )
+
+    def _gaps(self, one: int, others: list[int]) -> Estimate:
+        replicates = self._replicates
+        paired = None if replicates is None else replicates[others] - replicates[one]
+        scale = np.maximum(self._scales[others], self._scales[one])
+        return estimate(self._values[others] - self._values[one], paired, self._fresh_points, scale)
+
+    def _rows(self, names: list[str]) -> list[int]:
+        rows = {name: row for row, name in enumerate(self.entries)}
+        return [rows[name] for name in names]
+
+    @cached_property
+    def _ranks(self) -> FloatArray:
+        return mean_ranks(self.losses)
+
+    @cached_property
+    def _seeds(self) -> list[int]:
+        return sorted({seed for e in self.entries.values() for seed in (*e.scores, *e.failed)})
+
+    @cached_property
+    def _values(self) -> FloatArray:
+        """Shape (entries, seeds)."""
+        rows = (entry.scores for entry in self.entries.values())
+        return np.array([[r[s].value if s in r else np.nan for s in self._seeds] for r in rows])
+
+    @cached_property
+    def _scales(self) -> FloatArray:
+        return np.asarray(np.nan_to_num(np.abs(self._values)).max(axis=1, initial=0))
+
+    @cached_property
+    def _replicates(self) -> FloatArray | None:
+        """Shape (entries, seeds, groups), if the metric has a jackknife."""
+        groups = max((len(score.replicates) for score in self.scores), default=0)
+        if groups < 2:
+            return None
+        replicates = np.full((*self._values.shape, groups), np.nan)
+        for row, entry in enumerate(self.entries.values()):
+            for seed, score in entry.scores.items():
+                if len(score.replicates) == groups:
+                    replicates[row, self._seeds.index(seed)] = score.replicates
+        return replicates
+
+    @cached_property
+    def _fresh_points(self) -> bool:
+        runs = (run for entry in self.entries.values() for run in entry.finished.values())
+        drawn = {run.dataset.checksum for run in runs if run.dataset.kind == "toy"}
+        return len(drawn) == len(self._seeds)

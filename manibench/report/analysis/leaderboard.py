@@ -1,0 +1,252 @@
+"""Ranks methods across data sets, at one dimension, under one rule, on one metric."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import fmean, median
+
+import numpy as np
+
+from manibench.data import FloatArray
+from manibench.report.analysis.comparison import Comparison, Entry, Outcome, PairedTest, outcome_of
+from manibench.report.analysis.grouping import grouped, natural
+from manibench.report.analysis.placing import RULES
+from manibench.report.analysis.statistics import (
+    ALPHA,
+    corrected_for_the_first,
+    fewest_data_sets,
+    mean_present,
+    mean_ranks,
+    signed_rank_test,
+)
+from manibench.store.records import Measurement
+
+
+@dataclass(frozen=True, eq=False)
+class Leaderboard:
+    """Methods across data sets. Each data set weighs the same, however many settings it has.
+
+    Attributes:
+        comparisons: They share a kind of data (real or toy), a rule, a dimension and a metric.
+    """
+
+    comparisons: Sequence[Comparison]
+
+    @property
+    def kind(self) -> str:
+        return self.comparisons[0].dataset.kind
+
+    @property
+    def rule(self) -> str:
+        return self.comparisons[0].rule
+
+    @property
+    def dim(self) -> int | None:
+        return self.comparisons[0].dim
+
+    @property
+    def metric(self) -> str:
+        return self.comparisons[0].metric
+
+    @property
+    def about(self) -> Measurement:
+        return self.comparisons[0].about
+
+    @cached_property
+    def datasets(self) -> dict[str, list[Comparison]]:
+        return grouped(self.comparisons, lambda comparison: comparison.dataset.title)
+
+    @cached_property
+    def by_domain(self) -> dict[str, "Leaderboard"]:
+        """A leaderboard for each kind of data, such as images or text, if there are several."""
+        found = grouped(self.comparisons, lambda comparison: comparison.dataset.domain or "other")
+        return {name: Leaderboard(found[name]) for name in sorted(found)} if len(found) > 1 else {}
+
+    @cached_property
+    def entries(self) -> dict[str, list[Entry]]:
+        """Every method's entries, whether or not it is ranked."""
+        pairs = (pair for comparison in self.comparisons for pair in comparison.entries.items())
+        found = grouped(pairs, lambda pair: pair[0])
+        return {name: [entry for _, entry in found[name]] for name in sorted(found, key=natural)}
+
+    @cached_property
+    def ranks_by_dataset(self) -> dict[str, dict[str, float]]:
+        return {dataset: self._ranks(losses) for dataset, losses in self._losses.items()}
+
+    @cached_property
+    def coverage(self) -> dict[str, int]:
+        """On how many data sets each method is ranked."""
+        found = self.ranks_by_dataset.values()
+        return {name: sum(name in ranks for ranks in found) for name in self.entries}
+
+    @cached_property
+    def sparse(self) -> list[str]:
+        """The methods ranked on under half as many data sets as another. They are listed last."""
+        most = max(self.coverage.values())
+        return [name for name, count in self.coverage.items() if 0 < 2 * count < most]
+
+    @cached_property
+    def ranks(self) -> dict[str, float]:
+        """The mean rank of each method that met another, the first first."""
+        ranks = self._ranks(mean_present(np.stack(list(self._losses.values()), axis=-1)))
+
+        def order(name: str) -> tuple[bool, bool, float]:
+            return not self.finished(name), name in self.sparse, ranks[name]
+
+        return {name: ranks[name] for name in sorted(ranks, key=order)}
+
+    @cached_property
+    def first(self) -> str | None:
+        return next(filter(self.finished, self.ranks), None)
+
+    @property
+    def across(self) -> bool:
+        """Whether there are enough data sets for a test across them to be able to find anything.
+
+        If not, the tests within each data set decide, and they speak for those data only.
+        """
+        return len(self.datasets) >= fewest_data_sets(len(self.ranks))
+
+    @cached_property
+    def tests(self) -> dict[str, PairedTest]:
+        """Each other method that may be ranked, against the first."""
+        if self.first is None:
+            return {}
+        within = [
+            (comparison.dataset.title, comparison.against(self.first))
+            for comparison in self.comparisons
+            if self.first in comparison.rivals
+        ]
+        if len(self.comparisons) == 1:
+            return within[0][1]
+        paired = {
+            name: [(data, tests[name]) for data, tests in within if _finished(tests.get(name))]
+            for name in self._rivals
+            if name != self.first
+        }
+        tests = self._tests_across(paired) if self.across else self._tests_within(paired)
+        return {
+            name: tests.get(name) or PairedTest("not compared" if self.finished(name) else "failed")
+            for name in paired
+        }
+
+    def with_outcome(self, *outcomes: Outcome) -> list[str]:
+        """The methods whose test against the first came out so, the best first."""
+        names = dict.fromkeys([*self.ranks, *self.tests])
+        return [n for n in names if n in self.tests and self.tests[n].outcome in outcomes]
+
+    def finished(self, name: str) -> bool:
+        """Whether the method has any score here."""
+        return any(entry.scores for entry in self.entries[name])
+
+    def _tests_across(
+        self, paired: dict[str, list[tuple[str, PairedTest]]]
+    ) -> dict[str, PairedTest]:
+        """Wilcoxon's signed ranks, on one difference for each data set."""
+        sign = self.comparisons[0].sign
+        gaps = {name: _by_dataset(tests)[:, 2] for name, tests in paired.items()}
+        found = [
+            signed_rank_test(sign * gap) if len(gap) >= fewest_data_sets(2) else (math.nan, True)
+            for gap in gaps.values()
+        ]
+        behind = np.array([is_behind for _, is_behind in found], dtype=bool)
+        p = corrected_for_the_first(np.array([raw for raw, _ in found]), behind)
+        return {
+            name: self._pooled(paired[name], outcome_of(p[i], behind[i], not gap.any()), p[i])
+            for i, (name, gap) in enumerate(gaps.items())
+            if len(gap)
+        }
+
+    def _tests_within(
+        self, paired: dict[str, list[tuple[str, PairedTest]]]
+    ) -> dict[str, PairedTest]:
+        """The strongest test within a data set, with Bonferroni's correction for their number.
+
+        It decides only if no other test, and no majority of the scores, points the other way.
+        """
+        sign, pooled = self.comparisons[0].sign, {}
+        for name, pairs in paired.items():
+            tests = [test for _, test in pairs]
+            if made := [test for test in tests if not math.isnan(test.p)]:
+                strongest = min(made, key=lambda test: test.p)
+                p = min(1.0, strongest.p * len(made))
+                split = {"behind", "ahead"} <= {test.outcome for test in made}
+                outvoted = np.sign(_by_dataset(pairs)[:, 2]).sum() * strongest.gap < 0
+                outcome = outcome_of(p, sign * strongest.gap > 0, equal=False)
+                mixed = p < ALPHA and (split or outvoted)
+                pooled[name] = self._pooled(pairs, "mixed" if mixed else outcome, p)
+            elif tests:
+                equal = all(test.outcome == "equal" for test in tests)
+                pooled[name] = self._pooled(pairs, "equal" if equal else "not tested", math.nan)
+        return pooled
+
+    def _pooled(
+        self, tests: Sequence[tuple[str, PairedTest]], outcome: Outcome, p: float
+    ) -> PairedTest:
+        first, rival, gaps = _by_dataset(tests).T.tolist()
+        wins = sum(self.comparisons[0].sign * gap < 0 for gap in gaps)
+        scores = median(first), median(rival)
+        p = math.nan if outcome == "equal" else float(p)
+        return PairedTest(outcome, len(gaps), wins, scores, median(gaps), p=p)
+
+    def _ranks(self, losses: FloatArray) -> dict[str, float]:
+        ranks = zip(self._rivals, mean_ranks(losses).tolist(), strict=True)
+        return {name: rank for name, rank in ranks if not math.isnan(rank)}
+
+    @cached_property
+    def _rivals(self) -> list[str]:
+        return sorted({name for c in self.comparisons for name in c.rivals}, key=natural)
+
+    @cached_property
+    def _losses(self) -> dict[str, FloatArray]:
+        """For each data set, the share of its settings at which method i loses to j."""
+        size, found = len(self._rivals), {}
+        for dataset, comparisons in self.datasets.items():
+            losses = np.full((size, size, len(comparisons)), np.nan)
+            for setting, comparison in enumerate(comparisons):
+                rows = np.array([self._rivals.index(n) for n in comparison.rivals], dtype=np.intp)
+                losses[rows[:, None], rows, setting] = comparison.losses
+            found[dataset] = mean_present(losses)
+        return found
+
+
+def _finished(test: PairedTest | None) -> bool:
+    return test is not None and test.cases > 0
+
+
+def _by_dataset(tests: Sequence[tuple[str, PairedTest]]) -> FloatArray:
+    """Shape (data sets, 3). The first's score, the rival's and the gap, as means over settings."""
+    rows = [
+        [fmean(column) for column in zip(*map(_numbers, found), strict=True)]
+        for found in grouped(tests, lambda pair: pair[0]).values()
+    ]
+    return np.array(rows).reshape(-1, 3)
+
+
+def _numbers(pair: tuple[str, PairedTest]) -> tuple[float, float, float]:
+    test = pair[1]
+    return *test.scores, 0 if test.outcome == "equal" else test.gap
+
+
+def leaderboards(comparisons: Iterable[Comparison]) -> list[Leaderboard]:
+    """By kind of data and rule, then by metric (the leading one first), then by dimension."""
+    ranked = (c for c in comparisons if c.is_score and not c.uninformative and c.rule != "grid")
+    scopes = []
+    for scope in grouped(ranked, lambda c: (c.dataset.kind, c.rule)).values():
+        # The leading metric is the one that comes first on the most data sets.
+        metrics = sorted(
+            grouped(scope, lambda c: c.metric).values(),
+            key=lambda found: (not found[0].about.headline, -sum(10.0**-c.place for c in found)),
+        )
+        by_dim = [sorted(grouped(found, lambda c: c.dim or 0).items()) for found in metrics]
+        scopes.append([Leaderboard(alike) for found in by_dim for _, alike in found])
+    return [board for scope in sorted(scopes, key=_prominence) for board in scope]
+
+
+def _prominence(scope: Sequence[Leaderboard]) -> tuple[bool, bool, str, int, int]:
+    """A report opens on its largest contest on real data, and on an oracle's only if it must."""
+    board = scope[0]
+    leading = [other for other in scope if other.metric == board.metric]
+    size = sum(sum(other.coverage.values()) for other in leading)
+    return not size, board.rule.startswith("oracle"), board.kind, -size, RULES.index(board.rule)

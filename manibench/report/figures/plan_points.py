@@ -1,0 +1,165 @@
+"""Chooses the figures that show points: galleries of embeddings, and the plugins' own figures."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from manibench.data import Data, FloatArray, Output, Score
+from manibench.outputs import EMBEDDING
+from manibench.report.analysis.comparison import Comparison
+from manibench.report.figures.plan import Looks
+from manibench.report.figures.plots import Gallery, Panel, Plot, PluginFigure
+from manibench.report.text import slug
+from manibench.report.wording.caveats import picture_caveats
+from manibench.report.wording.titles import data_stem, where, with_unit
+from manibench.specs import Figure
+from manibench.store import Arrays
+from manibench.store.records import Record
+
+# Small panels gain little from more points, and points are most of a report's size.
+_GALLERY_POINTS, _FEWEST_POINTS, _MOST_POINTS = 12_000, 500, 2000
+_MOST_PANELS, _MOST_THUMBNAIL_PANELS = 30, 6
+_SCORE_ARRAYS = ("splits", "validation", "replicates", "points", "curve")
+
+Fits = Mapping[str, tuple[Record, Arrays]]
+"""By name, the best first: runs on one data set, dimension and seed, with their arrays."""
+
+
+def pictured_scores(run: Record, comparisons: Sequence[Comparison]) -> list[Comparison]:
+    """The leading score and a global one, of those that describe this run's embedding."""
+    scored = [c for c in comparisons if c.is_score and c.metric in run.metrics]
+    own = [c for c in scored if EMBEDDING in run.metrics[c.metric].used]
+    return own[:1] + [c for c in own[1:] if c.about.scale == "global"][:1]
+
+
+def galleries(
+    comparisons: Sequence[Comparison], fits: Fits, preview: Arrays, looks: Looks
+) -> Iterator[Plot]:
+    """The embeddings side by side, from the comparisons at their dimension."""
+    embedded = [name for name, (_, arrays) in fits.items() if EMBEDDING in arrays]
+    runs = {name: fits[name][0] for name in embedded[:_MOST_PANELS]}
+    if not runs:
+        return
+    one = next(iter(runs.values()))
+    count = len(fits[embedded[0]][1][EMBEDDING])
+    share = min(max(_GALLERY_POINTS // len(runs), _FEWEST_POINTS), _MOST_POINTS)
+    # Shuffled, so that no class is painted over the others.
+    shown = np.random.default_rng(0).permutation(count)[:share]
+    truth = preview["truth"][shown] if "truth" in preview else None
+    panels = [
+        Panel(
+            name,
+            _subtitle(run, comparisons),
+            _view(fits[name][1][EMBEDDING][shown], truth),
+            looks[name],
+        )
+        for name, run in runs.items()
+    ]
+    given = []
+    if "points" in preview and one.dataset.n_features <= 3:
+        given.append(Panel("data", "", preview["points"][shown]))
+    if faced := (truth is not None and truth.shape[1] == one.dim and one.dim in (2, 3)):
+        given.append(Panel("truth", "", np.asarray(truth)))
+    values, label = _colouring(preview, count)
+    classes = [str(name) for name in preview.get("label_names", ())]
+    remarks = {
+        "Above d = 3, the first two coordinates are shown.": any(r.dim > 3 for r in runs.values()),
+        f"{len(shown):,} of the {count:,} points are shown.": len(shown) < count,
+        f"The best {len(runs)} of {len(embedded)} methods are shown.": len(runs) < len(embedded),
+    }
+    scores = {name: pictured_scores(run, comparisons) for name, run in runs.items()}
+    caveats = [text for text, holds in remarks.items() if holds] + picture_caveats(runs, scores)
+    stem, title = _heading(comparisons[0], one)
+    caption = f"Embeddings at equal aspect{' and turned to face the truth' * faced}."
+    gallery = Gallery([*given, *panels], values[shown], label, classes)
+    yield Plot(f"{stem}-embeddings", title, caption, gallery, caveats)
+    if "images" in preview:
+        flat = [Panel(p.title, p.subtitle, p.points[:, :2], p.look) for p in panels]
+        images = preview["images"][shown]
+        gallery = Gallery(flat[:_MOST_THUMBNAIL_PANELS], values[shown], label, classes, images)
+        caption = "Images at their first two coordinates."
+        yield Plot(f"{stem}-thumbnails", title, caption, gallery, caveats)
+
+
+def plugin_figures(
+    figures: Sequence[Figure],
+    comparisons: Sequence[Comparison],
+    fits: Fits,
+    preview: Arrays,
+    looks: Looks,
+) -> Iterator[Plot]:
+    """Each figure for which some method has all that it needs."""
+    for figure in figures if "points" in preview else ():
+        keys = _score_keys(figure, comparisons)
+        chosen = {
+            name: run
+            for name, (run, arrays) in fits.items()
+            if all(need in arrays or keys.get(need) in run.metrics for need in figure.needs)
+        }
+        if not chosen:
+            continue
+        outputs = {name: _output(*fits[name], keys) for name in chosen}
+        data = Data(preview["points"].astype(float), preview.get("labels"), preview.get("truth"))
+        used = [c for c in comparisons if c.metric in keys.values()]
+        caveats = picture_caveats(chosen, dict.fromkeys(chosen, used))
+        caveats += [
+            f"{name}: {run.caveats[need]}"
+            for name, run in chosen.items()
+            for need in figure.needs
+            if need != EMBEDDING and run.caveats.get(need)
+        ]
+        stem, title = _heading(comparisons[0], next(iter(chosen.values())))
+        content = PluginFigure(figure.function, data, outputs, [looks[name] for name in chosen])
+        yield Plot(f"{stem}-{slug(figure.name)}", title, figure.caption, content, caveats)
+
+
+def _score_keys(figure: Figure, comparisons: Sequence[Comparison]) -> dict[str, str]:
+    """One key for each metric that the figure needs, so that it never mixes two settings."""
+    named = [(c.about.metric or c.metric, c.metric) for c in reversed(comparisons)]
+    return {metric: key for metric, key in named if metric in figure.needs}
+
+
+def _output(run: Record, arrays: Arrays, keys: Mapping[str, str]) -> Output:
+    output = Output(seed=run.seed)
+    vars(output).update({name: array for name, array in arrays.items() if ":" not in name})
+    scores = {}
+    for metric, key in keys.items():
+        if score := run.metrics.get(key):
+            stored: dict[str, Any] = {f: arrays.get(f"{f}:{key}") for f in _SCORE_ARRAYS}
+            scores[metric] = Score(score.value, score.note, score.ranked, **stored)
+    output.scores = scores
+    return output
+
+
+def _heading(comparison: Comparison, run: Record) -> tuple[str, str]:
+    """How the figure's file name begins, and its title."""
+    title = where(comparison.data, comparison.rule, comparison.dim)
+    return data_stem(comparison, comparison.dim), f"{title}, seed {run.seed}"
+
+
+def _colouring(preview: Arrays, count: int) -> tuple[NDArray[Any], str]:
+    if "labels" in preview:
+        return preview["labels"], "class"
+    if "truth" in preview:
+        return preview["truth"][:, 0], "first true coordinate"
+    if "points" in preview and preview["points"].shape[1] == 3 and "images" not in preview:
+        return preview["points"][:, 0], "the data's first axis"
+    return preview.get("rows", np.arange(count)), "row"
+
+
+def _view(embedding: NDArray[Any], truth: FloatArray | None) -> FloatArray:
+    """The embedding, turned to face the truth if there is one. That changes no distance."""
+    points = embedding.astype(np.float64)
+    if points.shape[1] > 3:
+        return points[:, :2]
+    if truth is not None and truth.shape == points.shape:
+        left, _, right = np.linalg.svd((points - points.mean(axis=0)).T @ truth)
+        points = points @ left @ right
+    return points
+
+
+def _subtitle(run: Record, comparisons: Sequence[Comparison]) -> str:
+    scores = pictured_scores(run, comparisons)
+    return "\n".join(f"{c.metric} {with_unit(run.metrics[c.metric].value, c)}" for c in scores)

@@ -1,0 +1,1 @@
+"""The analysis as tables, and tables as Markdown, CSV and LaTeX."""

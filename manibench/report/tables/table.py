@@ -1,0 +1,108 @@
+"""A table apart from its format, so that the terminal, the page and the files show the same."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from string import ascii_lowercase
+from typing import Literal
+
+Style = Literal["", "best", "close", "failed", "muted", "published"]
+"""`close` is for a score that a test did not separate from the best."""
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One entry.
+
+    Attributes:
+        value: The number behind `text`, for sorting and for CSV. `margin` is half the width of
+            its 95 % interval, and `margin_text` that number as it is shown.
+        seeds: How many seeds the value is the mean of.
+        caveats: They become footnotes.
+        details: Settings and diagnostics, which a table for a paper leaves out.
+        method: The method that this cell names.
+        share: From 0 to 1: the depth of a shade that the page draws.
+    """
+
+    text: str = ""
+    value: float = math.nan
+    margin: float = math.nan
+    margin_text: str = ""
+    style: Style = ""
+    seeds: int = 0
+    caveats: Sequence[str] = ()
+    details: str = ""
+    method: str = ""
+    share: float = math.nan
+
+
+@dataclass(frozen=True)
+class Column:
+    """A heading.
+
+    Attributes:
+        method: The method that the whole column is about.
+        arrow: `↑` or `↓`, for the way that is better.
+    """
+
+    title: str
+    kind: Literal["text", "score", "number"] = "text"
+    method: str = ""
+    arrow: str = ""
+
+    @property
+    def heading(self) -> str:
+        return f"{self.title} {self.arrow}".strip()
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A table.
+
+    Attributes:
+        name: The stem of its file names.
+        legend: How to read it.
+        caveats: What changes how its numbers read. Every format has them.
+        rule: How parameters were chosen, for the format that has no caption to say so.
+    """
+
+    name: str
+    caption: str
+    columns: Sequence[Column]
+    rows: Sequence[Sequence[Cell]]
+    legend: Sequence[str] = ()
+    caveats: Sequence[str] = ()
+    rule: str = ""
+
+    @cached_property
+    def notes(self) -> list[str]:
+        """All that stands under the table."""
+        footnotes = [f"({letter}) {text}" for text, letter in self._letters.items()]
+        return [*self.legend, *footnotes, *self.caveats]
+
+    @cached_property
+    def seed_counts(self) -> set[int]:
+        return {cell.seeds for row in self.rows for cell in row if cell.seeds}
+
+    def marks(self, cell: Cell) -> str:
+        """A cell's footnote letters, after its number of seeds if that is not the same for all."""
+        seeds = [f"n={cell.seeds}"] if cell.seeds and len(self.seed_counts) > 1 else []
+        return ",".join([*seeds, *(self._letters[text] for text in cell.caveats)])
+
+    @cached_property
+    def _letters(self) -> dict[str, str]:
+        texts = dict.fromkeys(text for row in self.rows for cell in row for text in cell.caveats)
+        places = (divmod(place, len(ascii_lowercase)) for place in range(len(texts)))
+        letters = (f"{ascii_lowercase[letter]}{turn or ''}" for turn, letter in places)
+        return dict(zip(texts, letters, strict=True))
+
+
+def filled(lines: Sequence[Mapping[Column, Cell]]) -> tuple[list[Column], list[list[Cell]]]:
+    """The columns in which some line has something, and the lines as rows of them."""
+    columns = dict.fromkeys(column for line in lines for column in line)
+    shown = [c for c in columns if any(c in line and line[c].text for line in lines)]
+    return shown, [[line.get(column, _EMPTY) for column in shown] for line in lines]
+
+
+_EMPTY = Cell()

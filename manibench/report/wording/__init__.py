@@ -1,0 +1,1 @@
+"""What the analysis found, in words that the terminal, the page, tables and figures all share."""

@@ -1,0 +1,171 @@
+"""What changes how a number reads. Whatever shows the number shows these too."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from manibench.outputs import EMBEDDING
+from manibench.report.analysis.comparison import Comparison, Entry
+from manibench.report.analysis.grouping import grouped
+from manibench.report.analysis.leaderboard import Leaderboard
+from manibench.report.text import counted, listed, params_text
+from manibench.store.records import Record
+
+_MANY = 100
+
+
+def score_caveats(comparison: Comparison, name: str, again: bool = False) -> list[str]:
+    """Of one method's score. `again` leaves out what another score of the same runs has told."""
+    entry = comparison.entries[name]
+    scores = entry.scores.values()
+    # Seeds often give one note with different numbers in it, and one example is enough.
+    flags = [f"Not ranked. {score.note}".strip() for score in scores if not score.ranked][:1]
+    caveats = flags or [score.note for score in scores if score.note][:1]
+    if entry.own_outputs:
+        caveats.append(f"From the method's own {listed(entry.own_outputs)}, not its embedding.")
+    if name in comparison.forms:
+        caveats.append(f"Not ranked: it shares the embedding of {entry.run.method.form_of}.")
+    if entry.failed and scores and not again:
+        seeds = counted(len(entry.failed) + len(scores), "seed")
+        caveats.append(f"Failed on {len(entry.failed)} of {seeds}, which the mean leaves out.")
+    if comparison.is_score and not again and (edges := _edges(entry)):
+        caveats.append(f"Tuning chose {listed(edges)} at the edge of the grid.")
+    return caveats
+
+
+def shared_caveats(comparisons: Sequence[Comparison]) -> list[str]:
+    """Of these comparisons as a whole, and of their methods."""
+    runs = {name: e.run for c in comparisons for name, e in c.entries.items()}
+    return [*_of_comparisons(comparisons), *method_caveats(runs.items())]
+
+
+def _of_comparisons(comparisons: Sequence[Comparison]) -> list[str]:
+    caveats = [
+        *(f"{c.metric} is not ranked. {c.uninformative}" for c in comparisons if c.uninformative),
+        *(
+            f"The scores of {c.metric} come from different versions of it. Repeat the older runs."
+            for c in comparisons
+            if len({score.version for score in c.scores}) > 1
+        ),
+        *_preparation(comparisons),
+        *tuning_caveats(comparisons),
+    ]
+    return list(dict.fromkeys(caveats))
+
+
+def method_caveats(runs: Iterable[tuple[str, Record]]) -> list[str]:
+    """Of these methods, whatever the score."""
+    runs = list(runs)
+    made_elsewhere = "Made elsewhere, so it has no time, and how it was made is not known here."
+    notes = [(name, run.method.note) for name, run in runs if run.method.note]
+    return _by_caveat(notes + [(name, made_elsewhere) for name, run in runs if run.method.imported])
+
+
+def all_caveats(comparisons: Sequence[Comparison]) -> list[str]:
+    """Every caveat with the methods that it concerns, for where a score cannot carry a mark."""
+    found = [(n, text) for c in comparisons for n in c.order for text in score_caveats(c, n)]
+    failed = [
+        (name, "Failed, and has no score.")
+        for comparison in comparisons
+        for name, entry in comparison.entries.items()
+        if entry.failed and not entry.scores
+    ]
+    return [*_by_caveat(found + failed), *shared_caveats(comparisons)]
+
+
+def picture_caveats(
+    runs: Mapping[str, Record], scores: Mapping[str, Sequence[Comparison]]
+) -> list[str]:
+    """Of a picture of these runs, which gives each one's score in these comparisons."""
+    shown = [(name, c) for name in runs for c in scores[name] if name in c.entries]
+    found = [(name, text) for name, c in shown for text in score_caveats(c, name)]
+    found += [(n, run.caveats[EMBEDDING]) for n, run in runs.items() if run.caveats.get(EMBEDDING)]
+    comparisons = list(dict.fromkeys(comparison for _, comparison in shown))
+    return [*_by_caveat(found), *_of_comparisons(comparisons), *method_caveats(runs.items())]
+
+
+def board_caveats(board: Leaderboard) -> list[str]:
+    """Of a leaderboard."""
+    if len(board.comparisons) == 1:
+        return [*developed_on(board, board.entries), *all_caveats(board.comparisons)]
+    found = []
+    for name, entries in board.entries.items():
+        used = sorted({output for entry in entries for output in entry.own_outputs})
+        counts = {
+            f"From the method's own {listed(used)}, not its embedding.": bool(used),
+            "Tuning chose a value at the edge of the grid.": any(map(_edges, entries)),
+            "Some scores are flagged by the metric, and not ranked.": any(
+                entry.flagged for entry in entries
+            ),
+            f"Not ranked where it shares the embedding of {entries[0].run.method.form_of}.": any(
+                name in comparison.forms for comparison in board.comparisons
+            ),
+            "Ranked on under half of the data sets, so listed last.": name in board.sparse,
+        }
+        found += [(name, text) for text, holds in counts.items() if holds]
+    shared = shared_caveats(board.comparisons)
+    return [*developed_on(board, board.entries), *_by_caveat(found), *shared]
+
+
+def developed_on(board: Leaderboard, names: Iterable[str]) -> list[str]:
+    """Which of these methods had their defaults chosen with some of the data in view."""
+    here = {comparison.dataset.name for comparison in board.comparisons}
+    found = []
+    for name in names:
+        if seen := board.entries[name][0].run.method.developed_on:
+            among = sum(dataset in here for dataset in seen)
+            share = f"{among} of the {counted(len(board.datasets), 'data set')} here"
+            found.append((name, f"Defaults developed on {listed(seen, _MANY)}: {share}."))
+    return _by_caveat(found)
+
+
+def tuning_caveats(comparisons: Sequence[Comparison]) -> Iterator[str]:
+    """Where tuning was not the same for all, or saw the test score."""
+    if any(comparison.rule.startswith("oracle") for comparison in comparisons):
+        yield "Oracle scores are optimistic: the parameters were chosen on the test score."
+    budgets, criteria = [], []
+    for comparison in comparisons:
+        runs = {name: comparison.entries[name].run for name in comparison.rivals}
+        tuned = {name: run for name, run in runs.items() if run.grid}
+        sizes = {name: math.prod(map(len, run.grid.values())) for name, run in tuned.items()}
+        if len(set(sizes.values())) > 1:
+            budgets += [(size, name) for name, size in sizes.items()]
+        chosen_by = [(run.criterion, name) for name, run in tuned.items() if run.criterion]
+        if len({criterion for criterion, _ in chosen_by}) > 1:
+            criteria += chosen_by
+    if budgets:
+        tried = [(counted(size, "setting"), name) for size, name in sorted(budgets, reverse=True)]
+        yield f"Tuning budgets differ: {_for_whom(tried)}."
+    if criteria:
+        yield f"Tuning chose by different scores: {_for_whom(criteria)}."
+
+
+def _preparation(comparisons: Sequence[Comparison]) -> Iterator[str]:
+    """One data set's settings, if they are not its defaults and its title does not give them."""
+    if len({comparison.data for comparison in comparisons}) == 1:
+        data, info = comparisons[0].data, comparisons[0].dataset
+        untold = {k: v for k, v in info.changed.items() if f"{k}=" not in data}
+        if untold and not info.file:
+            yield f"Data: {params_text(untold)}."
+
+
+def _edges(entry: Entry) -> list[str]:
+    """The numeric parameters for which tuning chose the least or the greatest value on offer."""
+    edges = set()
+    for run in entry.finished.values():
+        for name, values in run.grid.items() if run.selection != "grid" else ():
+            chosen = run.dim if name == "dim" else run.method.params.get(name)
+            numbers = {value for value in values if type(value) in (int, float)}
+            if len(numbers) > 1 and chosen in (min(numbers), max(numbers)):
+                edges.add(name)
+    return sorted(edges)
+
+
+def _by_caveat(found: Iterable[tuple[str, str]]) -> list[str]:
+    by_text = grouped(dict.fromkeys(found), lambda pair: pair[1])
+    return [f"{', '.join(name for name, _ in pairs)}: {text}" for text, pairs in by_text.items()]
+
+
+def _for_whom(found: Iterable[tuple[str, str]]) -> str:
+    by_value = grouped(dict.fromkeys(found), lambda pair: pair[0])
+    parts = (f"{v} for {listed([n for _, n in pairs], _MANY)}" for v, pairs in by_value.items())
+    return "; ".join(parts)

@@ -1,0 +1,101 @@
+"""What rules, dimensions and metrics are called, in text and in file names."""
+
+from collections.abc import Sequence
+
+from manibench.report.analysis.comparison import Comparison
+from manibench.report.analysis.leaderboard import Leaderboard
+from manibench.report.analysis.sweeps import DIMENSION, Sweep
+from manibench.report.text import counted, listed, score_text, slug
+
+NO_REDUCTION = "no reduction"
+
+_RULES = {
+    "validation": "tuned by validation",
+    "fixed": "fixed settings",
+    "oracle": "oracle: tuned on the test score",
+    "grid": "grid points, not ranked",
+}
+
+Scored = Comparison | Leaderboard
+
+
+def rule_title(rule: str) -> str:
+    """How parameters were chosen."""
+    selection, _, with_dim = rule.partition("_")
+    return _RULES[selection] + (", d chosen" if with_dim else "")
+
+
+def dim_title(dim: int | None) -> str:
+    """As in `d = 2`."""
+    return f"d = {dim}" if dim else "d chosen"
+
+
+def where(data: str, rule: str, dim: int | None = None) -> str:
+    """A data set, the rule and the dimension, for a caption."""
+    return f"{data}, {rule_title(rule)}" + (f", {dim_title(dim)}" if dim else "")
+
+
+def scope_title(board: Leaderboard) -> str:
+    """As in `real data, fixed settings`."""
+    return where(f"{board.kind} data", board.rule)
+
+
+def data_title(boards: Sequence[Leaderboard]) -> str:
+    """The data sets of these leaderboards, by name if they are few, and their rule."""
+    cases = list(dict.fromkeys(c.data for board in boards for c in board.comparisons))
+    names = list(dict.fromkeys(name for board in boards for name in board.datasets))
+    many = counted(len(names), f"{boards[0].kind} data set")
+    data = cases[0] if len(cases) == 1 else listed(names) if len(names) <= 3 else many
+    settings = f" at {len(cases)} settings" * (len(cases) > len(names))
+    return where(data + settings, boards[0].rule)
+
+
+def metric_title(scored: Scored) -> str:
+    """The metric with its unit."""
+    return f"{scored.metric} ({scored.about.unit})" if scored.about.unit else scored.metric
+
+
+def direction(scored: Scored) -> str:
+    """Which way is better."""
+    if scored.about.higher_is_better is None:
+        return "not ranked"
+    return f"{'higher' if scored.about.higher_is_better else 'lower'} is better"
+
+
+def meaning(scored: Scored) -> str:
+    """What a metric measures, and which way is better."""
+    summary = scored.about.summary.strip().rstrip(".")
+    return f"{scored.metric} ({direction(scored)})" + (f": {summary}." if summary else ".")
+
+
+def with_unit(value: float, scored: Scored) -> str:
+    """A score in a sentence."""
+    return f"{score_text(value, scored.about.unit)} {scored.about.unit}".strip()
+
+
+def data_stem(comparison: Comparison, dim: int | None = None) -> str:
+    """How the names of the files of a data set and rule begin."""
+    return f"{slug(comparison.data)}-{comparison.rule}{_dim_part(dim)}"
+
+
+def board_stem(board: Leaderboard, what: str = "") -> str:
+    """The name of a leaderboard's files. `what` takes the place of the metric."""
+    return f"{scope_stem(board)}-{what or slug(board.metric)}{_dim_part(board.dim) or '-chosen'}"
+
+
+def scope_stem(board: Leaderboard) -> str:
+    """How the names of the leaderboards of one kind of data and rule begin."""
+    return f"leaderboard.{board.kind}-{board.rule}"
+
+
+def sweep_stem(sweep: Sweep) -> str:
+    """The name of a sweep's files."""
+    one = sweep.comparisons[0]
+    if sweep.parameter == DIMENSION:
+        return f"{data_stem(one)}-{slug(one.metric)}"
+    parameter = slug(sweep.parameter.replace(".", "_", 1))
+    return f"{slug(sweep.data)}-{one.rule}{_dim_part(one.dim)}-{slug(one.metric)}-by-{parameter}"
+
+
+def _dim_part(dim: int | None) -> str:
+    return f"-d{dim}" if dim else ""

@@ -1,0 +1,172 @@
+"""A store from Python: scores, standings, embeddings and figures."""
+
+import io
+import math
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+
+import pandas as pd
+from PIL import Image
+
+from manibench.errors import InputError, unknown
+from manibench.export import embedding_table, find_run
+from manibench.registry import installed
+from manibench.report.analysis import analyse
+from manibench.report.analysis.comparison import PairedTest
+from manibench.report.build import COLOURS
+from manibench.report.contents import Contents
+from manibench.report.figures.palette import looks, take_turns
+from manibench.report.figures.plots import Plot
+from manibench.report.folder import Folder
+from manibench.report.frame import COLUMNS
+from manibench.report.page import template
+from manibench.report.tables.provenance import problems_table
+from manibench.report.tables.scores import default_table
+from manibench.report.tables.standings import standing
+from manibench.report.wording.answers import answers
+from manibench.report.wording.caveats import method_caveats, score_caveats
+from manibench.report.wording.titles import data_title
+from manibench.store import Store, current
+
+_SCORES = ("dataset", "selection", "dim", "metric", "method", "value", "low", "high", "seeds")
+_STANDINGS = ("kind", "domain", "selection", "dim", "metric", "method", "mean_rank", "standing")
+
+
+class Results:
+    """The runs in an output folder, as they were when it was opened. It displays in a notebook.
+
+    Args:
+        out: The folder that a command or `compare` wrote.
+        methods: The methods or variants to compare, by their exact names. By default, all.
+        names: A display name for any of them.
+
+    Example:
+        >>> import pathlib, tempfile
+        >>> import manibench
+        >>> with tempfile.TemporaryDirectory() as out:
+        ...     (pathlib.Path(out) / "runs").mkdir()
+        ...     results = manibench.Results(out)
+        >>> list(results.scores.columns[4:8])
+        ['method', 'value', 'low', 'high']
+    """
+
+    def __init__(
+        self,
+        out: str | Path,
+        methods: Sequence[str] | None = None,
+        names: Mapping[str, str] | None = None,
+    ) -> None:
+        self._store = Store(Path(out).expanduser().absolute())
+        if not (self._store.root / "runs").is_dir():
+            raise InputError(f"{out} is not a result store: it has no folder `runs`.")
+        self._records = current(self._store.records())
+        self._analysis = analyse(self._records, methods, names)
+
+    @property
+    def runs(self) -> pd.DataFrame:
+        """The rows of `results.csv`: one for each run and metric."""
+        return self._analysis.table[list(COLUMNS)].copy()
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        """A row for each data set, rule, dimension, metric and method.
+
+        `value` is the mean over `seeds` seeds, and `low` and `high` bound its 95 % interval, or are
+        NaN. `failed` counts the seeds that gave no score, and `notes` has the caveats.
+        """
+        rows = [
+            (
+                *(c.data, c.rule, c.dim, c.metric, name, entry.mean),
+                *(entry.mean - c.margins[name], entry.mean + c.margins[name], len(entry.scores)),
+                *(len(entry.failed), name in c.rivals, c.about.unit, c.about.higher_is_better),
+                " ".join(
+                    [*score_caveats(c, name), c.uninformative, *method_caveats([(name, entry.run)])]
+                ).strip(),
+            )
+            for c in self._analysis.comparisons
+            for name in c.order
+            for entry in [c.entries[name]]
+        ]
+        more = ("failed", "ranked", "unit", "higher_is_better", "notes")
+        return pd.DataFrame(rows, columns=[*_SCORES, *more]).astype({"dim": "Int64"})
+
+    @property
+    def standings(self) -> pd.DataFrame:
+        """A row for each leaderboard and method, the leading metric and the first method first.
+
+        `domain` is `all`, or one kind of data. `standing` is the outcome of the test against the
+        first, `gap` the method's score less the first's, and `p` the corrected p-value.
+        """
+        rows = [
+            (
+                *(board.kind, domain, board.rule, board.dim, board.metric, name),
+                *(board.ranks.get(name, math.nan), standing(board, name), test.gap, test.p),
+                board.coverage[name],
+            )
+            for whole in self._analysis.leaderboards
+            for domain, board in ({"all": whole} | whole.by_domain).items()
+            for name in dict.fromkeys([*board.ranks, *board.entries])
+            for test in [board.tests.get(name, PairedTest("not compared"))]
+        ]
+        columns = [*_STANDINGS, "gap", "p", "datasets"]
+        return pd.DataFrame(rows, columns=columns).astype({"dim": "Int64"})
+
+    @property
+    def figures(self) -> list[str]:
+        """The names of the report's figures."""
+        return list(self._plots)
+
+    def figure(self, name: str) -> Image.Image:
+        """One of `figures`, drawn afresh, as an image that a notebook displays."""
+        from manibench.report.figures.draw import draw
+
+        if name not in self._plots:
+            raise unknown("figure", name, self._plots)
+        return Image.open(io.BytesIO(draw(self._plots[name])["png"]))
+
+    def embedding(
+        self,
+        method: str | None = None,
+        dim: int | None = None,
+        *,
+        dataset: str | None = None,
+        seed: int | None = None,
+        run: str | None = None,
+    ) -> pd.DataFrame:
+        """One run's table, as `manibench export` writes it.
+
+        Each point has its `row`, any `id` and `label`, `x1` to `xd`, and per-point scores.
+        `method` may also be the name of a variant, or a display name, as `scores` gives it.
+
+        Raises:
+            InputError: If no run fits, or several do. The message lists them.
+        """
+        records = self._records
+        if method not in {record.method.name for record in records}:
+            named = [r for runs in self._analysis.runs.values() for n, r in runs if n == method]
+            records, method = (named, None) if named else (records, method)
+        found = find_run(records, method=method, dataset=dataset, dim=dim, seed=seed, run=run)
+        return embedding_table(self._store, found)
+
+    @cached_property
+    def _plots(self) -> dict[str, Plot]:
+        turns = take_turns(self._analysis, Folder(self._store.root).read_json(COLOURS))
+        figures = list(installed().figures.specs.values())
+        contents = Contents(self._analysis, [self._store], looks(self._analysis, turns), figures)
+        return {plot.name: plot for plot in contents.plots()}
+
+    def __repr__(self) -> str:
+        lines = [
+            f"{data_title([answer.board])}: {answer.headline}."
+            for found in answers(self._analysis.leaderboards)
+            for answer in found
+        ]
+        return "\n".join([f"<Results of {len(self._records)} runs>", *lines])
+
+    def _repr_html_(self) -> str:
+        analysis = self._analysis
+        tables = [default_table(found) for found in analysis.by_data_and_rule.values()]
+        tables = [table for table in (*tables, problems_table(analysis.runs)) if table.rows]
+        page = template("notebook.html", {}, standalone=True)
+        return page.render(answers=answers(analysis.leaderboards), tables=tables)

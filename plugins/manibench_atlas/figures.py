@@ -13,8 +13,10 @@ from manibench.data import FloatArray, IntArray
 
 _MOST_METHODS = 3
 _MOST_POINTS = 1500
-# Charts that are numbered in turn get different hues, not two shades of one.
-_COLOURS = mpl.colormaps["tab20"](np.r_[0:20:2, 1:20:2])
+# Only strong colours: a pale ring is lost on white.
+_COLOURS = np.vstack(
+    [mpl.colormaps["tab10"](range(10)), mpl.colormaps["tab20b"]([0, 4, 8, 12, 16, 2, 5, 9, 14, 18])]
+)
 
 
 def draw_charts(figure: Figure, data: Data, outputs: Mapping[str, Output]) -> None:
@@ -52,7 +54,7 @@ def draw_charts(figure: Figure, data: Data, outputs: Mapping[str, Output]) -> No
             _draw_points(axes, points[shown], output.charts[shown], output.overlap[shown])
     cuts = [
         f"{len(shown):,} of {len(data.X):,} points are shown." * (len(shown) < len(data.X)),
-        f"The best {len(methods)} of {len(outputs)} methods." * (len(methods) < len(outputs)),
+        f"{len(methods)} of {len(outputs)} methods are shown." * (len(methods) < len(outputs)),
     ]
     figure.supxlabel(" ".join(filter(None, ["Rings lie in several charts.", *cuts])), size=7)
 
@@ -63,7 +65,7 @@ def _draw_points(axes: Any, points: FloatArray, charts: IntArray, overlap: IntAr
     points = (points - centre) / (np.ptp(points, axis=0).max() or 1)
     edges = _COLOURS[charts % len(_COLOURS)]
     faces = np.where(overlap[:, None] > 1, 1.0, edges)
-    style = {"s": 6, "c": faces, "edgecolors": edges, "linewidths": 0.5}
+    style = {"s": 7, "c": faces, "edgecolors": edges, "linewidths": 0.9}
     if points.shape[1] == 3:
         axes.scatter(*points.T, depthshade=False, **style)
         axes.view_init(elev=16, azim=-72)

@@ -29,7 +29,7 @@ def rnx_curves(figure: Figure, data: Data, outputs: Mapping[str, Output]) -> Non
         >>> figure = Figure(layout="constrained")
         >>> rnx_curves(figure, Data(np.eye(4)), {"pca": Output(scores={"rnx_auc": score})})
         >>> figure.legends[0].get_texts()[0].get_text()
-        'pca (0.600)'
+        '0.600  pca'
     """
     axes = figure.add_subplot(xscale="log", xlabel="neighbourhood size K", ylabel="R_NX(K)")
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
@@ -40,10 +40,10 @@ def rnx_curves(figure: Figure, data: Data, outputs: Mapping[str, Output]) -> Non
     for place, name, value, curve in _curves(outputs, "rnx_auc"):
         dashes = _DASHES[place // _CURVES_PER_DASH % len(_DASHES)]
         lines += axes.plot(*curve.T, color=f"C{place}", ls=dashes, lw=1.2, zorder=99 - place / 99)
-        names.append(textwrap.fill(f"{name} ({value:.3f})", 36))
+        names.append(textwrap.fill(f"{value:.3f}  {name}", 36))
     axes.set(xmargin=0, ylim=(min(0, axes.dataLim.y0), 1.02))
     legend = figure.legend(
-        lines, names, loc="outside right upper", title="method (rnx_auc)", labelspacing=0.3
+        lines, names, loc="outside right upper", title="rnx_auc", alignment="left", labelspacing=0.3
     )
     width, height = np.divide(legend.get_window_extent().size, figure.dpi)
     figure.set_size_inches(max(6.2, 4.6 + width), max(3.4, height + 0.2))

@@ -124,6 +124,7 @@ def test_a_pdf_has_vector_points_whole_names_and_caveats():
     "content",
     [
         Curves("d", "y", [series("a", (2, 0.0))]),
+        Curves("radius", "y", [series("a", (2, 1.0), (math.inf, 2.0))]),
         Curves("d", "y", [series("a", (2, math.nan, 0, 3.0), (3, 1.0, math.nan), (1000, 90.0))]),
         Scatter("x", "y", [series("a", (1, 1, 0, None, False))] * 2, True, True),
         Ranks([("a", BLUE, 1.0)]),

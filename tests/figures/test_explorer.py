@@ -167,6 +167,9 @@ def test_a_lasso_lights_the_same_points_in_all_panels(page):
     assert lit(page, 1, MIXED) == inside
     page.click("#clear")
     assert len(lit(page, 0, GRID)) == 36
+    page.click("#legend button >> nth=1")
+    drag(page, 1, [(-0.1, -0.1), (1.5, -0.1), (1.5, 1.5), (-0.1, 1.5), (-0.1, 0)])
+    assert lit(page, 0, GRID) == np.flatnonzero((MIXED < 1.5).all(axis=1)).tolist()
 
 
 def test_colour_by_class_column_output_and_score(page):
@@ -254,6 +257,10 @@ def test_a_dark_phone_fits_the_page_and_a_tap_picks_a_point(visit, views):
     assert max(painted(page, 0, [(2.5, 2.5)])[0]) < 60
     page.touchscreen.tap(*on_screen(page, 0, GRID[14]))
     assert "cell 14" in page.inner_text("#status")
+    page.click("#clear")
+    drag(page, 0, [(0.5, 0.5), (2.5, 0.5), (2.5, 3.5), (0.5, 3.5)])
+    assert min(map(max, painted(page, 0, GRID))) > 100, "a swipe must neither select nor pan"
+    assert page.is_disabled("#clear")
 
 
 def test_each_data_set_gets_its_best_runs_within_the_size(visit, tmp_path):

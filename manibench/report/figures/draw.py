@@ -74,11 +74,11 @@ def draw(plot: Plot) -> dict[str, bytes]:
         warnings.filterwarnings("ignore", message=".*(missing from|does not support).*")
         try:
             pdf, png = _render(plot)
+            return {"pdf": pdf, "png": png, "webp": _for_page(png)}
         except (Exception, SystemExit) as error:
             if not isinstance(plot.content, PluginFigure):
                 raise
             raise FigureError(one_line(f"{type(error).__name__}: {error}")) from error
-    return {"pdf": pdf, "png": png, "webp": _for_page(png)}
 
 
 def _render(plot: Plot) -> tuple[bytes, bytes]:

@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullLocator, StrMethodFormatter
 
@@ -50,6 +51,14 @@ def key(label: str, **style: Any) -> Line2D:
     """An entry of a legend."""
     plain: dict[str, Any] = {"color": MUTED, "linestyle": "", "markersize": 4.5}
     return Line2D([], [], label=label, **plain | style)
+
+
+def add_legend(figure: Figure, keys: Sequence[Line2D], **layout: Any) -> Legend:
+    """A legend that has every key. Before 3.10, matplotlib drops a label that begins with `_`."""
+    legend = figure.legend(keys, [""] * len(keys), **layout)
+    for text, entry in zip(legend.get_texts(), keys, strict=True):
+        text.set_text(entry.get_label())
+    return legend
 
 
 def unranked_key(series: Sequence[Series]) -> list[Line2D]:

@@ -8,7 +8,14 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from manibench.report.figures.draw_axes import intervals, key, label_logs, score_axes, unranked_key
+from manibench.report.figures.draw_axes import (
+    add_legend,
+    intervals,
+    key,
+    label_logs,
+    score_axes,
+    unranked_key,
+)
 from manibench.report.figures.draw_style import wrapped
 from manibench.report.figures.plots import Curves, Series
 
@@ -31,8 +38,7 @@ def draw_curves(figure: Figure, curves: Curves) -> None:
     if any(point.published is not None for series in curves.series for point in series.points):
         keys.append(key("published", linestyle=":", marker="x"))
     keys += unranked_key(curves.series)
-    names = [str(entry.get_label()) for entry in keys]
-    legend = figure.legend(keys, names, loc="outside right upper", labelspacing=0.4)
+    legend = add_legend(figure, keys, loc="outside right upper", labelspacing=0.4)
     width, height = np.divide(legend.get_window_extent().size, figure.dpi)
     figure.set_size_inches(max(6.2, 4.6 + width), max(3.4, height + 0.2))
 
@@ -41,7 +47,7 @@ def _lay_out_x(axes: Axes, curves: Curves) -> dict[float | str, float]:
     """Each value's place on the axis."""
     found = [point.x for series in curves.series for point in series.points]
     values = [x for x in dict.fromkeys([*curves.order, *found]) if x in found]
-    numbers = sorted(x for x in values if not isinstance(x, str))
+    numbers = sorted(x for x in values if not isinstance(x, str) and np.isfinite(x))
     if len(numbers) < len(values):
         names = [wrapped(x, 60 // len(values)) if isinstance(x, str) else f"{x:g}" for x in values]
         axes.set_xticks(range(len(values)), names, rotation=90 * (len(values) > _MOST_TICKS))

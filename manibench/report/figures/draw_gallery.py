@@ -15,7 +15,7 @@ from matplotlib.lines import Line2D
 from numpy.typing import NDArray
 
 from manibench.data import FloatArray
-from manibench.report.figures.draw_axes import key
+from manibench.report.figures.draw_axes import add_legend, key
 from manibench.report.figures.draw_style import CLASS_COLOURS, MUTED, letters_in, wrapped
 from manibench.report.figures.plots import Gallery, Panel
 
@@ -43,7 +43,7 @@ def draw_gallery(figure: Figure, gallery: Gallery) -> None:
     height = sum(heads) + len(rows) * (side + _GAP) + (0 if gallery.classes else _BAR)
     figure.set_layout_engine(None)
     figure.set_size_inches(width, height)
-    colours = _add_legend(figure, gallery) if gallery.classes else _add_bar(figure, gallery)
+    colours = _name_classes(figure, gallery) if gallery.classes else _add_bar(figure, gallery)
     top = height
     for row, head in zip(rows, heads, strict=True):
         for column, panel in enumerate(row):
@@ -121,7 +121,7 @@ def _draw_images(axes: Axes, points: FloatArray, images: NDArray[np.uint8]) -> N
         free &= (np.abs(points - points[index]) > 1.25 * size).any(axis=1)
 
 
-def _add_legend(figure: Figure, gallery: Gallery) -> FloatArray:
+def _name_classes(figure: Figure, gallery: Gallery) -> FloatArray:
     """Names the classes below the figure. Returns each point's colour."""
     present = np.unique(gallery.values)
     colours = to_rgba_array(CLASS_COLOURS)[np.arange(len(gallery.classes)) % len(CLASS_COLOURS)]
@@ -131,8 +131,9 @@ def _add_legend(figure: Figure, gallery: Gallery) -> FloatArray:
     if len(present) > 2 * len(CLASS_COLOURS):
         present = present[:0]
     names = [wrapped(gallery.classes[code], room - 5) for code in present]
-    figure.legend(
-        [key("", marker="o", color=colours[code]) for code in present], names, title=title,
+    keys = [key(n, marker="o", color=c) for n, c in zip(names, colours[present], strict=True)]
+    add_legend(
+        figure, keys, title=title,
         loc="upper left", bbox_to_anchor=(0, 0), borderaxespad=0.2, alignment="left", fontsize=7.5,
         ncols=max(1, room // (6 + max(map(len, names), default=0))),
         handlelength=1, handletextpad=0.3, columnspacing=1.2,

@@ -11,8 +11,8 @@ FRAME = "#c5cad1"
 # The first seven are Okabe and Ito's. None is lost on white or on a dark page.
 CLASS_COLOURS = (
     *("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#d6cd2a"),
-    *("#7b52c9", "#8c5a2b", "#8f959e", "#c2185b", "#7fc241", "#1de0c4", "#ff9d8a"),
-    *("#3d5afe", "#6b7a12", "#e040fb", "#b7a4f0", "#2a7078", "#c9a876"),
+    *("#7b52c9", "#8c5a2b", "#c2185b", "#7fc241", "#1de0c4", "#ff9d8a"),
+    *("#3d5afe", "#6b7a12", "#e040fb", "#b7a4f0", "#2a7078", "#c9a876", "#8f959e"),
 )
 
 

@@ -1,5 +1,11 @@
 // The address says what is shown, so Back and links work. The selection lasts while the points do.
 
+const HINTS = {
+  lasso: "Lasso points to light them in every panel. Click one to see its true neighbours. Scroll or pinch to zoom.",
+  pan: "Drag a panel to move it. Click a point to see its true neighbours. Scroll or pinch to zoom.",
+  scroll: "Tap a point to see its true neighbours. Choose Lasso or Pan to select or to zoom.",
+};
+
 const state = {
   view: null, // from loadView
   panels: [],
@@ -95,7 +101,8 @@ async function showPanels(chosen, axes) {
   const on = { lasso: select, hover, click: focusOn };
   state.panels = chosen.map((run) => kept.find((panel) => panel.run === run) ?? new Panel(run, axes, on));
   state.axes = axes;
-  byId("panels").style.setProperty("--across", chosen.length === 4 ? 2 : chosen.length > 9 ? 4 : Math.min(chosen.length, 3));
+  const across = chosen.length === 4 ? 2 : chosen.length > 9 ? 4 : Math.min(chosen.length, 3);
+  byId("panels").style.cssText = `--across: ${across}; --side: ${chosen.length > across ? 44 : 70}vh`;
   // A panel that is already there must not move, or Bokeh would lose its size.
   state.panels.forEach((panel, place) => {
     if (!kept.includes(panel)) byId("panels").insertBefore(panel.element, byId("panels").children[place] ?? null);
@@ -152,7 +159,7 @@ function statusText() {
   }
   return selected.length
     ? `${countText(selected.length)} of ${countText(points.rows.length)} points selected.`
-    : "Lasso points to light them in every panel. Click one to see its true neighbours. Scroll to zoom.";
+    : HINTS[state.drag];
 }
 
 function showCaption(panel) {
@@ -231,6 +238,7 @@ function setDrag(mode) {
   state.drag = main.dataset.drag = mode;
   for (const button of byId("drag").children) button.ariaPressed = button.value === mode;
   for (const panel of state.panels) panel.setDrag(mode);
+  byId("status").textContent = statusText();
 }
 
 function download() {

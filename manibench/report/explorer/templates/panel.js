@@ -37,13 +37,11 @@ class Panel {
       sizing_mode: "stretch_both", min_border: 0, lod_threshold: 5000, lod_factor: 5,
       background_fill_color: null, border_fill_color: null, outline_line_color: null,
     });
-    const size = Math.max(2, Math.min(7, 170 / Math.sqrt(count)));
     const [x, y, colour] = ["x", "y", "colour"].map((field) => ({ field }));
     this.source = new Bokeh.ColumnDataSource({ data: { x: this.x, y: this.y, colour: new Uint32Array(count) } });
-    this.cloud = this.plot.scatter({ x, y, source: this.source, size, fill_color: colour, line_color: null });
+    this.cloud = this.plot.scatter({ x, y, source: this.source, fill_color: colour, line_color: null });
     this.cloud.nonselection_glyph.setv({ fill_color: "#8c8c8c", fill_alpha: 0.14 });
     this.cloud.selection_glyph = this.cloud.glyph.clone();
-    this.cloud.selection_glyph.size = size + 1.5;
     this.tools.lasso.renderers = [this.cloud];
     // The clicked point's true neighbours, each at the end of a line from it.
     this.spokes = new Bokeh.ColumnDataSource({ data: { x: [], y: [], x0: [], y0: [], colour: [], size: [] } });
@@ -90,6 +88,9 @@ class Panel {
   }
 
   async show() {
+    const size = Math.max(2, Math.min(7, (0.4 * this.frame.clientWidth) / Math.sqrt(this.x.length)));
+    this.cloud.glyph.size = this.cloud.nonselection_glyph.size = size;
+    this.cloud.selection_glyph.size = size + 1.5;
     this.view = await Bokeh.Plotting.show(this.plot, this.canvas);
   }
 

@@ -24,6 +24,9 @@ _COUNTER_NAME = re.compile(
     r"(row|line|obs|record|case|sample|subject|patient|participant|customer|user|cell|serial)"
     r"[ _.]?(id|no|nr|num|number|code|index|#)?\.?"
 )
+_DATE_NAME = re.compile(r"(^|[\W_])(date|datetime|timestamp)$|^(date[\W_]|day$)")
+# Spreadsheets count days from 1900, and other ways to write a date as a number give more.
+_FIRST_SERIAL_DATE = 20_000
 # A column with more numbers than this is a numeric column with faults, not a text column.
 _NUMBERS_IN_TEXT = 0.1
 # In fewer rows, a pattern in the values could be chance.
@@ -63,21 +66,16 @@ def choose_features(
 
 def id_columns(table: Table, others: Iterable[int]) -> list[int]:
     """Those of the columns that may name the points, the likeliest first."""
-
-    def rank(column: int) -> int:
-        name = table.names[column]
-        is_index = column in table.index_columns
-        if not (is_index or not column or is_id_name(name) or folded(name) == "name"):
-            return 0
-        has_id_word, has_text = bool(_ID_WORD.search(name)), is_text(table, column)
-        if not (
-            is_index or has_id_word or has_text or all(map(str.isdecimal, _stripped(table, column)))
-        ):
-            return 0
-        return 1 + 4 * (folded(name) == "id") + 2 * has_id_word + has_text
-
-    ranks = {column: rank(column) for column in others}
-    return sorted(filter(ranks.__getitem__, ranks), key=lambda column: -ranks[column])
+    ranks = {}
+    for column in others:
+        name, is_index = table.names[column], column in table.index_columns
+        says_id = bool(_ID_WORD.search(name))
+        if is_index or not column or is_id_name(name) or folded(name) == "name":
+            has_text = is_text(table, column)
+            digits = "".join(as_text(table.cells(column))).replace(" ", "")
+            if is_index or says_id or has_text or digits.isdecimal():
+                ranks[column] = folded(name) != "id", not says_id, not has_text
+    return sorted(ranks, key=ranks.__getitem__)
 
 
 def is_id_name(name: str) -> bool:
@@ -94,14 +92,10 @@ def is_plainly_id(name: str, values: FloatArray) -> bool:
 
 def is_text(table: Table, column: int) -> bool:
     """Whether nearly all of a column's filled cells are words."""
-    if not (words := table.words(column).sum()):
+    if not (words := table.words(column)).any():
         return False
-    filled = words + sum(map(is_number, as_text(table.raw[column])[~table.words(column)]))
-    return bool(filled - words <= _NUMBERS_IN_TEXT * filled)
-
-
-def _stripped(table: Table, column: int) -> list[str]:
-    return [cell.strip() for cell in as_text(table.cells(column))]
+    numbers = sum(map(is_number, as_text(table.raw[column][~words])))
+    return bool(numbers <= _NUMBERS_IN_TEXT * (numbers + words.sum()))
 
 
 def _not_features(table: Table, columns: list[int], classes: IntArray | None) -> dict[int, str]:
@@ -128,6 +122,8 @@ def _not_features(table: Table, columns: list[int], classes: IntArray | None) ->
             or _numbers_the_rows(table, column, low[column], high[column])
         ):
             reasons[column] = _ID
+        elif _DATE_NAME.search(folded(name)) and low[column] > _FIRST_SERIAL_DATE:
+            reasons[column] = "a date"
         elif LABEL_NAME.fullmatch(folded(name)):
             reasons[column] = "named like a label"
         elif column in recoded:
@@ -184,13 +180,10 @@ def _ask_about_id(table: Table, columns: list[int], spans: FloatArray, whole: Bo
         suspect = 1
     else:
         return
-    wanted = "*" if len(columns) == len(table.names) else listing([c + 1 for c in columns])
     raise InputError(
         f"Column {suspect} has no name, and holds whole numbers that nearly all differ, unlike the "
         f"other columns. If they are IDs, set dataset.drop={suspect}. If they are measurements, "
-        f"name the features: 'dataset.features="
-        + ('"*"' if wanted == "*" else f"[{wanted}]")
-        + "'."
+        "name the features, or keep every column with 'dataset.features=\"*\"'."
     )
 
 

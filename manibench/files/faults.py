@@ -4,13 +4,12 @@ import re
 
 import numpy as np
 
-from manibench.data import BoolArray
+from manibench.data import BoolArray, FloatArray, IntArray
 from manibench.errors import InputError
 from manibench.files.cells import as_text, is_decorated_number
-from manibench.files.table import Table
+from manibench.files.table import Table, listing
 
-DROP_HINT = "To leave out incomplete rows, set dataset.missing=drop."
-
+_DROP_HINT = "To leave out incomplete rows, set dataset.missing=drop."
 _SUMMARY = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|mean|average):?", re.IGNORECASE)
 
 
@@ -56,4 +55,35 @@ def incomplete_rows(table: Table, columns: list[int], may_drop: bool) -> BoolArr
     else:
         fault = f"{place} is {'infinite' if wrong.any() else 'missing'}. Correct it."
     count = f" In all, {stops.sum()} rows have faults." * int(stops.sum() > 1)
-    raise InputError(f"{fault}{count}{f' {DROP_HINT}' * (not wrong.any())} {hint}")
+    raise InputError(f"{fault}{count}{f' {_DROP_HINT}' * (not wrong.any())} {hint}")
+
+
+def rows_without_truth(table: Table, truth: FloatArray, may_drop: bool) -> BoolArray:
+    """The rows whose truth is missing, if they may be left out."""
+    wrong = (np.isinf(truth) if may_drop else ~np.isfinite(truth)).any(axis=1)
+    if wrong.any():
+        place = table.place(int(wrong.argmax()))
+        raise InputError(
+            f"{place}: the truth is missing or infinite.{f' {_DROP_HINT}' * (not may_drop)}"
+        )
+    return np.asarray(np.isnan(truth).any(axis=1))
+
+
+def rows_without_label(table: Table, classes: IntArray, title: str, may_drop: bool) -> BoolArray:
+    """The rows of class -1, if they may be left out."""
+    if not may_drop and classes.min() < 0:
+        index = int(classes.argmin())
+        place = table.place(index, title) if table.ids is None else repr(str(table.ids[index]))
+        raise InputError(f"{place}: the label is missing. Fill it in. {_DROP_HINT}")
+    return classes < 0
+
+
+def dropped_note(table: Table, dropped: BoolArray) -> list[str]:
+    """Which rows were left out."""
+    if dropped.all():
+        raise InputError(
+            "Every row is incomplete. Leave out the emptiest columns with dataset.drop."
+        )
+    lines = [table.line(index) for index in np.flatnonzero(dropped).tolist()]
+    note = f"Left out, as incomplete ({len(lines)}): {table.axes[0].lower()} {listing(lines)}."
+    return [note] if lines else []

@@ -117,6 +117,6 @@ def read_images(folder: Path, options: Options) -> Table:
         labels=classes if any(classes) else None,
         image_shape=(first.shape[0], first.shape[1]) if mode == "F" else None,
         all_features=True,
-        is_finite=True,
+        checked_later=True,
         notes=[f"Read {'grey' if mode == 'F' else 'colour'} images of {size(first)}."],
     )

@@ -26,8 +26,8 @@ TEXT_SUFFIXES = "csv", "tsv", "txt", "tab", "dat", "data", "xyz", "vec", "gz"
 _TEXT = _Format(tabular.read_text, ("header", "separator", "decimal", "encoding", "transpose"))
 _FORMATS = {
     **dict.fromkeys(TEXT_SUFFIXES, _TEXT),
-    "xlsx": _Format(tabular.read_xlsx, ("header", "sheet", "transpose"), "openpyxl"),
-    "parquet": _Format(tabular.read_parquet, ("transpose",), "pyarrow"),
+    "xlsx": _Format(tabular.read_xlsx, ("header", "sheet", "decimal", "transpose"), "openpyxl"),
+    "parquet": _Format(tabular.read_parquet, (), "pyarrow"),
     "arff": _Format(tabular.read_arff, ("encoding",)),
     "npy": _Format(arrays.read_npy, ("transpose",)),
     "npz": _Format(arrays.read_npz, ("key", "transpose")),

@@ -1,8 +1,7 @@
-"""From a label's cells to classes, and labels that stand in a second file."""
+"""From a label's cells to classes."""
 
 import unicodedata
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,10 +10,8 @@ from numpy.typing import NDArray
 from manibench.data import IntArray
 from manibench.errors import InputError
 from manibench.files.cells import as_text, is_missing, number
-from manibench.files.columns import LABEL_NAME, is_id_name
-from manibench.files.options import Name, Options
-from manibench.files.table import Table, find, folded, listing
-from manibench.files.tabular import open_text, split_rows
+from manibench.files.options import Name
+from manibench.files.table import Table, folded, listing
 
 # In a code this short, such as a letter or a genotype, case has a meaning.
 _CASED_CODE_LENGTH = 2
@@ -56,47 +53,3 @@ def check_classes(table: Table, title: str, names: Sequence[Name], classes: IntA
     if lone := [repr(names[code]) for code in np.flatnonzero(sizes == 1).tolist()]:
         notes.append(f"Classes of one point, which is never a test point: {listing(lone)}.")
     return notes
-
-
-def read_label_table(
-    path: Path, wanted: str, n: int, ids: NDArray[Any] | None, options: Options
-) -> tuple[str, dict[str, NDArray[Any]], str]:
-    """A text file of labels: the label's column, all columns by name, and how rows were matched."""
-    with open_text(path, options) as file:
-        lines = "".join(file).rstrip().splitlines(keepends=True)
-    marks = "\t" if ".tsv" in path.suffixes else "\t;,"
-    separator = next((m for m in marks if all(m in line for line in lines[:2])), "\t")
-    rows = [[cell.strip() for cell in cells] for _, cells in split_rows(lines, separator)]
-    width, known = max(map(len, rows), default=0), set(() if ids is None else ids)
-    if len(rows) < 2:
-        raise InputError("It has fewer than two rows.")
-    header = [""] * (width - len(rows[0])) + rows[0]
-    cells = np.array([row + [""] * (width - len(row)) for row in rows], object)
-    has_header = any(
-        LABEL_NAME.fullmatch(folded(name)) or is_id_name(name) or (wanted and name == wanted)
-        for name in header
-    ) or (len(rows) != n and known.isdisjoint(header) and header[-1] not in cells[1:, -1])
-    names = [name if has_header and name else str(i + 1) for i, name in enumerate(header)]
-    cells = cells[has_header:]
-
-    distinct = [c for c in range(width) if width > 1 and len(set(cells[:, c])) == len(cells)]
-    # A bare index of row numbers says nothing of the data's own IDs.
-    named = [c for c in distinct if header[c] or not "".join(cells[:, c]).isdecimal()]
-    key = max(named, key=lambda c: len(known.intersection(cells[:, c])), default=None)
-    if ids is not None and key is not None and not known.isdisjoint(cells[:, key]):
-        row_of = {name: row for row, name in enumerate(cells[:, key])}
-        cells = np.vstack([cells, np.full(width, "", object)])[[row_of.get(i, -1) for i in ids]]
-        how = "by ID"
-    elif len(cells) == n:
-        how = "in order"
-    else:
-        raise InputError(f"It has {len(cells)} labels, but there are {n} points.")
-
-    choices = [name for c, name in enumerate(names) if c not in distinct] or names
-    choices = [name for name in choices if LABEL_NAME.fullmatch(folded(name))] or choices
-    if not wanted and len(choices) > 1:
-        raise InputError(
-            f"Say which of {listing(list(map(repr, choices)))} holds the classes, as in "
-            f"dataset.label={path.name}:{choices[0]}."
-        )
-    return names[find(wanted or choices[0], names)], dict(zip(names, cells.T, strict=True)), how

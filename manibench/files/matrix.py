@@ -17,7 +17,7 @@ MAX_STREAMED_GB = 32
 """The most that is read piece by piece."""
 MAX_SHAPE = 50_000_000, 5_000_000
 
-_PIECE_CELLS = 2**21
+_PIECE_CELLS = 2**20
 _SPARSE_PIECE_ROWS = 10_000
 
 
@@ -92,7 +92,7 @@ class Matrix:
         return replace(self, rows=self.columns, columns=self.rows, transposed=not self.transposed)
 
     def take(self, rows: Any = slice(None), columns: Any = slice(None)) -> "Matrix":
-        """A part, still unread."""
+        """A part, still unread. No row or column may be asked for twice."""
         return replace(self, rows=self.rows[rows], columns=self.columns[columns])
 
     def pieces(self) -> Iterator[tuple[IntArray, IntArray, Any]]:
@@ -104,7 +104,10 @@ class Matrix:
             for rows in np.split(order, np.flatnonzero(np.diff(self.rows[order] // self.step)) + 1):
                 stored = self.rows[rows]
                 piece = self.read(slice(int(stored[0]), int(stored[-1]) + 1))
-                yield rows, across, piece[stored - stored[0]][:, self.columns]
+                if piece.shape[0] > len(rows):
+                    piece = piece[stored - stored[0]]
+                is_whole = np.array_equal(self.columns, np.arange(piece.shape[1]))
+                yield rows, across, piece if is_whole else piece[:, self.columns]
 
     def rows_where(self, test: Callable[[Any], BoolArray]) -> BoolArray:
         """Which rows hold a value that passes a test, such as `np.isnan`, which 0 must fail."""

@@ -1,9 +1,11 @@
 """What every reader returns, and how a name finds its column."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -29,7 +31,7 @@ class Table:
         raw: The cells as stored, for the columns that may hold text or IDs.
         beside: Named arrays that stand beside the matrix, and may hold the label or the truth.
         all_features: Whether the format itself says that its columns are features.
-        is_finite: Whether the format has no missing values, so that none need be looked for.
+        checked_later: Whether a search for missing values costs too much before subsampling.
         index_columns: The columns that the format itself marks as an index.
         axes: What the user calls the rows and the columns, which a transposed file swaps.
     """
@@ -45,7 +47,7 @@ class Table:
     embeddings: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     image_shape: tuple[int, int] | None = None
     all_features: bool = False
-    is_finite: bool = False
+    checked_later: bool = False
     index_columns: Sequence[int] = ()
     axes: tuple[str, str] = "Row", "column"
     notes: Sequence[str] = ()
@@ -78,6 +80,15 @@ class Table:
     def title(self, column: int) -> str:
         """A column's name, or else its number."""
         return repr(self.names[column]) if self.names[column] else str(column + 1)
+
+    def heading(self, column: int) -> str:
+        """A name that no other column has."""
+        name = self.names[column]
+        return name if name and self._uses[name] == 1 else f"{name} column {column + 1}".strip()
+
+    @cached_property
+    def _uses(self) -> Counter[str]:
+        return Counter(self.names)
 
     def line(self, index: int) -> int:
         """A row's number, for a message."""

@@ -21,7 +21,7 @@ from manibench.files.cells import is_number
 from manibench.files.grid import HEAD_ROWS, filled_rows, read_grid
 from manibench.files.header import Row
 from manibench.files.matrix import require_size
-from manibench.files.options import SEPARATORS, Options
+from manibench.files.options import DECIMALS, SEPARATORS, Options
 from manibench.files.table import Table, find, listing
 
 MAX_WORKBOOK_GB = 1
@@ -135,16 +135,21 @@ def read_xlsx(path: Path, options: Options) -> Table:
         if len(sheets) > 1:
             titles = listing([repr(sheet.title) for sheet in sheets])
             raise InputError(f"Choose one of its sheets with dataset.sheet: {titles}.")
-        table = read_grid(_sheet_rows(sheets[0]), options)
+        mark = options.decimal or "."
+        table = read_grid(_sheet_rows(sheets[0], DECIMALS.get(mark, mark)), options)
         chosen = [f"Read the sheet {sheets[0].title!r}."] * (len(book.worksheets) > 1)
         return replace(table, notes=[*chosen, *table.notes])
 
 
-def _sheet_rows(sheet: Any) -> Iterator[Row]:
+def _sheet_rows(sheet: Any, decimal: str = ".") -> Iterator[Row]:
+    def text(value: Any) -> str:
+        cell = "" if value is None else str(value)
+        return cell.replace(".", decimal) if isinstance(value, float) else cell
+
     # Some programs record a wrong size, which would cut the sheet short.
     sheet.reset_dimensions()
     return filled_rows(
-        (line, ["" if value is None else str(value) for value in values])
+        (line, list(map(text, values)))
         for line, values in enumerate(sheet.iter_rows(values_only=True), start=1)
     )
 

@@ -129,6 +129,7 @@ def test_any_table_comes_back_exactly(tmp_path_factory, seed, n, width, marks, h
         ("n", np.arange(N) * 7 % N + 50, "an ID or index"),
         ("t", np.arange(N) * 5 // 4 + 7, "an ID or index"),
         ("ref", np.arange(N) * 7 % N * 31 + 10_000, "an ID or index"),
+        ("visit_date", 45_000 + np.arange(N) ** 2, "a date"),
         ("target", np.arange(N) % 2, "named like a label"),
         ("code", 5 - 2 * Y, "the label in other codes"),
         ("spare", [""] * N, "empty"),
@@ -354,6 +355,12 @@ def test_workbook_s_table_is_found_past_notes_titles_and_margins(tmp_path):
     assert_clean(load(path, label="kind", sheet="cells"))
     with pytest.raises(InputError, match="Row 5, column 'b' holds '#DIV/0!'"):
         load(path, label="kind", sheet=3)
+
+
+def test_workbook_may_hold_numbers_as_text_with_decimal_commas(tmp_path):
+    frame = FRAME.assign(a=[str(value).replace(".", ",") for value in FRAME.a])
+    frame.to_excel(tmp_path / "t.xlsx", index=False)
+    assert_clean(load(tmp_path / "t.xlsx", label="kind", decimal="comma"))
 
 
 def test_parquet_leaves_out_its_index_and_spreads_lists(tmp_path):

@@ -26,7 +26,7 @@ def manibench_datasets() -> list[manibench.Dataset]:
             summary=summary,
             citation=citation,
             kind="toy",
-            domain="surfaces",
+            domain="shapes",
         )
         for name, summary, citation in _SURFACES
     ]

@@ -3,6 +3,7 @@
 from manibench import Figure, Metric, hookimpl
 
 N_NEIGHBORS = 10
+TIES = "ordered"
 N_TRIPLETS = 100_000
 N_FITS = 3
 
@@ -17,7 +18,7 @@ def manibench_metrics() -> list[Metric]:
             name="trustworthiness",
             function="manibench_quality.local:trustworthiness",
             default=True,
-            params=_NEIGHBORS,
+            params=_NEIGHBORS | {"ties": TIES},
             scale="local",
             summary="Whether neighbours in the embedding are near in the data: 1 at best, "
             "0.5 by chance",
@@ -27,7 +28,7 @@ def manibench_metrics() -> list[Metric]:
             name="continuity",
             function="manibench_quality.local:continuity",
             default=True,
-            params=_NEIGHBORS,
+            params=_NEIGHBORS | {"ties": TIES},
             scale="local",
             summary="Whether neighbours in the data stay near in the embedding: 1 at best, "
             "0.5 by chance",

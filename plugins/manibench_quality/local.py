@@ -1,18 +1,19 @@
 """The metrics that share one pass over the distances."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from manibench import Data, Output, Score
-from manibench.data import FloatArray, IntArray
+from manibench import Data, InputError, Output, Score
+from manibench.data import FloatArray
 from manibench.numerics.kernels import kernel
-from manibench_quality import N_NEIGHBORS
+from manibench_quality import N_NEIGHBORS, TIES
 from manibench_quality.distances import Original, comparable, original
 from manibench_quality.parameters import neighborhood
-from manibench_quality.ranks import ranks_of_neighbors
+from manibench_quality.ranks import mean_ranks_of_neighbors, ranks_of_neighbors
 
 
 @dataclass(frozen=True)
@@ -27,47 +28,24 @@ class Comparison:
 
     n: int
     k: int
-    in_data: IntArray
-    in_embedding: IntArray
+    in_data: NDArray[Any]
+    in_embedding: NDArray[Any]
     fits: FloatArray
     source: Original
+    note: str
+
+    def score(self, values: FloatArray) -> Score:
+        """The mean of the query points' own scores."""
+        points = self.source.by_row(values, self.source.queries)
+        return Score(float(values.mean()), self.note, points=points)
 
 
-@lru_cache(maxsize=1)
-def _compare(data: Data, output: Output, k: int) -> Comparison | None:
-    if (embedding := comparable(data, output)) is None:
-        return None
-    source = original(data, output.seed)
-    blocks = [
-        (
-            ranks_of_neighbors(queries, low, high, k),
-            ranks_of_neighbors(queries, high, low, k),
-            _fit_scales(high, low),
-        )
-        for queries, high, low in source.beside(embedding)
-    ]
-    in_data, in_embedding, fits = (np.concatenate(parts) for parts in zip(*blocks, strict=True))
-    return Comparison(len(data.X), k, in_data, in_embedding, fits, source)
+_RANKERS = {"ordered": ranks_of_neighbors, "mean": mean_ranks_of_neighbors}
 
 
-def _mean_over_points(formula: Callable[[Comparison], FloatArray]) -> Callable[..., Score | None]:
-    """A metric of `(data, output, n_neighbors)`, from each query point's own score."""
-
-    def metric(data: Data, output: Output, n_neighbors: int = N_NEIGHBORS) -> Score | None:
-        k, note = neighborhood(formula.__name__, n_neighbors, len(data.X))
-        if (found := _compare(data, output, k)) is None:
-            return None
-        scores, source = formula(found), found.source
-        points = source.by_row(scores, source.queries)
-        return Score(float(scores.mean()), note or source.note, points=points)
-
-    metric.__name__ = metric.__qualname__ = formula.__name__
-    metric.__doc__ = formula.__doc__
-    return metric
-
-
-@_mean_over_points
-def trustworthiness(found: Comparison) -> FloatArray:
+def trustworthiness(
+    data: Data, output: Output, n_neighbors: int = N_NEIGHBORS, ties: str = TIES
+) -> Score | None:
     """1 if no point gains a neighbour, and about 0.5 by chance.
 
     Example:
@@ -78,34 +56,38 @@ def trustworthiness(found: Comparison) -> FloatArray:
         >>> score.value, score.points.shape
         (1.0, (50,))
     """
-    return _within_reach(found.in_data, found.n, found.k)
+    found = _comparison("trustworthiness", data, output, n_neighbors, ties)
+    return found and found.score(_within_reach(found.in_data, found.n, found.k))
 
 
-@_mean_over_points
-def continuity(found: Comparison) -> FloatArray:
+def continuity(
+    data: Data, output: Output, n_neighbors: int = N_NEIGHBORS, ties: str = TIES
+) -> Score | None:
     """1 if no point loses a neighbour, and about 0.5 by chance."""
-    return _within_reach(found.in_embedding, found.n, found.k)
+    found = _comparison("continuity", data, output, n_neighbors, ties)
+    return found and found.score(_within_reach(found.in_embedding, found.n, found.k))
 
 
-@_mean_over_points
-def mrre(found: Comparison) -> FloatArray:
+def mrre(data: Data, output: Output, n_neighbors: int = N_NEIGHBORS) -> Score | None:
     """1 if all neighbours keep their order. It is the mean of the two directions."""
+    if (found := _comparison("mrre", data, output, n_neighbors)) is None:
+        return None
     places = np.arange(1, found.k + 1)
     worst = (abs(found.n - 2 * places + 1) / places).sum()
     errors = (abs(found.in_data - places) + abs(found.in_embedding - places)) / (2 * places)
-    return np.asarray(1 - errors.sum(axis=1) / worst)
+    return found.score(1 - errors.sum(axis=1) / worst)
 
 
-@_mean_over_points
-def lcmc(found: Comparison) -> FloatArray:
+def lcmc(data: Data, output: Output, n_neighbors: int = N_NEIGHBORS) -> Score | None:
     """At most 1 - k / (n - 1), and 0 by chance."""
-    return np.asarray((found.in_data <= found.k).mean(axis=1) - found.k / (found.n - 1))
+    found = _comparison("lcmc", data, output, n_neighbors)
+    return found and found.score((found.in_data <= found.k).mean(axis=1) - found.k / (found.n - 1))
 
 
 def stress(data: Data, output: Output) -> Score | None:
     """sqrt(Σ (d - α e)² / Σ d²) at the best α, for distances d in the data and e embedded."""
     # Any k would do, and this one shares the pass with the default metrics.
-    found = _compare(data, output, neighborhood("stress", N_NEIGHBORS, len(data.X))[0])
+    found = _comparison("stress", data, output, N_NEIGHBORS)
     if found is None:
         return None
     high, low, scales, residuals = found.fits.T
@@ -114,7 +96,28 @@ def stress(data: Data, output: Output) -> Score | None:
     return Score(float(np.sqrt(residual / high.sum())), found.source.note)
 
 
-def _within_reach(ranks: IntArray, n: int, k: int) -> FloatArray:
+def _comparison(
+    metric: str, data: Data, output: Output, n_neighbors: int, ties: str = TIES
+) -> Comparison | None:
+    if not isinstance(ties, str) or ties not in _RANKERS:
+        raise InputError(f"metric.{metric}.ties must be {' or '.join(_RANKERS)}, but is {ties!r}.")
+    return _compare(data, output, *neighborhood(metric, n_neighbors, len(data.X)), ties)
+
+
+@lru_cache(maxsize=1)
+def _compare(data: Data, output: Output, k: int, note: str, ties: str) -> Comparison | None:
+    if (embedding := comparable(data, output)) is None:
+        return None
+    source, rank = original(data, output.seed), _RANKERS[ties]
+    blocks = [
+        (rank(queries, low, high, k), rank(queries, high, low, k), _fit_scales(high, low))
+        for queries, high, low in source.beside(embedding)
+    ]
+    in_data, in_embedding, fits = (np.concatenate(parts) for parts in zip(*blocks, strict=True))
+    return Comparison(len(data.X), k, in_data, in_embedding, fits, source, note or source.note)
+
+
+def _within_reach(ranks: NDArray[Any], n: int, k: int) -> FloatArray:
     excess = np.maximum(ranks - k, 0).sum(axis=1)
     return np.asarray(1 - excess * 2 / (k * (2 * n - 3 * k - 1)))
 

@@ -26,6 +26,19 @@ def ranks_of_neighbors(
     return ranks
 
 
+def mean_ranks_of_neighbors(
+    queries: IntArray, chooser: FloatArray, ranker: FloatArray, k: int
+) -> FloatArray:
+    """Like `ranks_of_neighbors`, but points that tie by `ranker` share the mean of their ranks."""
+    ranks = np.empty((len(queries), k))
+    for r, query in enumerate(queries):
+        ascending, gaps = np.sort(ranker[r]), ranker[r, _nearest(chooser[r], query, k)]
+        first = np.searchsorted(ascending, gaps * (1 - TIE)).clip(1)
+        last = np.searchsorted(ascending, gaps * (1 + TIE), side="right") - 1
+        ranks[r] = (first + last) / 2
+    return ranks
+
+
 @kernel()
 def _count_ranks(queries: IntArray, chooser: FloatArray, ranker: FloatArray, k: int) -> IntArray:
     ranks = np.empty((len(queries), k), dtype=np.intp)

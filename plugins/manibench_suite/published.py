@@ -15,6 +15,8 @@ SURVEY = (
     "Reduction Techniques, IEEE TVCG"
 )
 
+# The survey sorts equal distances in no set order, which on average gives them their mean rank.
+_LOCAL_PARAMS = {"n_neighbors": 7, "ties": "mean"}
 _CHOICE = "Each figure is at the best of the survey's grid, by its own combined score."
 _OWN_POINT = "It used scikit-learn's, which leaves a point out of its own neighbourhood."
 _DIFFERENCES = {
@@ -23,7 +25,7 @@ _DIFFERENCES = {
     "modified_lle": "It used scikit-learn's, which may keep more weight vectors for a point.",
     "hessian_lle": _OWN_POINT,
     "ltsa": _OWN_POINT,
-    "tsne": "It used Multicore t-SNE from a random start, and tuned the exaggeration and steps too.",
+    "tsne": "It used Multicore t-SNE from a random start, and also tuned exaggeration and steps.",
 }
 
 
@@ -42,7 +44,7 @@ def _figures(row: dict[str, str]) -> list[Published]:
     params = {name: json.loads(value) for name, value in settings}
     source = f"{SURVEY}. {_CHOICE} {_DIFFERENCES.get(method, '')}".strip()
     local = [
-        Published(method, 2, name, float(row[name]), params, {}, source, {"n_neighbors": 7})
+        Published(method, 2, name, float(row[name]), params, {}, source, _LOCAL_PARAMS)
         for name in ("trustworthiness", "continuity")
     ]
     rho = round(2 * float(row["shepard_rescaled"]) - 1, 4)

@@ -16,7 +16,7 @@ GOOD = hashlib.sha256(b"good").hexdigest()
 
 @pytest.fixture
 def server(tmp_path, monkeypatch):
-    """A loopback server that gives its `answers` in turn, with an empty cache and no data folder."""
+    """A loopback server that gives its `answers` in turn; an empty cache; no data folder."""
     state = SimpleNamespace(answers=[], pauses=[], given_up=threading.Event())
 
     class Handler(BaseHTTPRequestHandler):

@@ -45,8 +45,8 @@ def test_pca_scores_as_in_the_survey(load, name):
     output = Output(PCA(2, svd_solver="full").fit_transform(data.X))
     figures = {p.metric: p for p in DATASETS[name].published if p.method == "pca"}
     for metric in "trustworthiness", "continuity":
-        assert figures[metric].metric_params == {"n_neighbors": 7}
-        score = METRICS[metric](data, output, n_neighbors=7)
+        assert figures[metric].metric_params == {"n_neighbors": 7, "ties": "mean"}
+        score = METRICS[metric](data, output, **figures[metric].metric_params)
         assert score.value == pytest.approx(figures[metric].value, abs=0.005)
     if len(data.X) < 1000:
         score = METRICS["shepard"](data, output)

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist, pdist
-from scipy.stats import ortho_group, spearmanr
+from scipy.stats import ortho_group, rankdata, spearmanr
 from sklearn.datasets import make_s_curve
 from sklearn.manifold import Isomap
 from sklearn.manifold import trustworthiness as sklearn_trustworthiness
@@ -25,7 +25,7 @@ from manibench_quality.density import density_preservation
 from manibench_quality.distances import Space
 from manibench_quality.local import continuity, lcmc, mrre, stress, trustworthiness
 from manibench_quality.multiscale import rnx_auc
-from manibench_quality.ranks import all_ranks, ranks_of_neighbors
+from manibench_quality.ranks import all_ranks, mean_ranks_of_neighbors, ranks_of_neighbors
 from manibench_quality.triplets import triplet_accuracy
 
 BY_ROW = [trustworthiness, continuity, mrre, lcmc, stress, rnx_auc, density_preservation]
@@ -164,6 +164,11 @@ def test_ranks_match_a_stable_sort_on_ties_and_twins(seed, n, n_features):
     high, low = (Space.of(0.7 * points + 0.1).distances(queries) for points in (X, Y))
     expected = np.take_along_axis(brute_ranks(X), brute_ranks(Y).argsort()[:, 1 : k + 1], axis=1)
     np.testing.assert_array_equal(ranks_of_neighbors(queries, low, high, k), expected)
+    shared = np.zeros((n, n))
+    others = ~np.eye(n, dtype=bool)
+    shared[others] = rankdata(cdist(X, X)[others].reshape(n, -1), axis=1).ravel()
+    expected = np.take_along_axis(shared, brute_ranks(Y).argsort()[:, 1 : k + 1], axis=1)
+    np.testing.assert_array_equal(mean_ranks_of_neighbors(queries, low, high, k), expected)
     found = [all_ranks(row, row.argsort(), i) for i, row in enumerate(high)]
     np.testing.assert_array_equal(found, brute_ranks(X))
 

@@ -21,7 +21,8 @@ def digits() -> Data:
     """The digits that come with scikit-learn."""
     from sklearn.datasets import load_digits
 
-    return Data(*load_digits(return_X_y=True), image_shape=(8, 8))
+    X, labels = load_digits(return_X_y=True)
+    return Data(X, labels, image_shape=(8, 8))
 
 
 def semeion() -> Data:

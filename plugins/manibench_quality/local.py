@@ -56,16 +56,18 @@ def trustworthiness(
         >>> score.value, score.points.shape
         (1.0, (50,))
     """
-    found = _comparison("trustworthiness", data, output, n_neighbors, ties)
-    return found and found.score(_within_reach(found.in_data, found.n, found.k))
+    if (found := _comparison("trustworthiness", data, output, n_neighbors, ties)) is None:
+        return None
+    return found.score(_within_reach(found.in_data, found.n, found.k))
 
 
 def continuity(
     data: Data, output: Output, n_neighbors: int = N_NEIGHBORS, ties: str = TIES
 ) -> Score | None:
     """1 if no point loses a neighbour, and about 0.5 by chance."""
-    found = _comparison("continuity", data, output, n_neighbors, ties)
-    return found and found.score(_within_reach(found.in_embedding, found.n, found.k))
+    if (found := _comparison("continuity", data, output, n_neighbors, ties)) is None:
+        return None
+    return found.score(_within_reach(found.in_embedding, found.n, found.k))
 
 
 def mrre(data: Data, output: Output, n_neighbors: int = N_NEIGHBORS) -> Score | None:
@@ -80,8 +82,9 @@ def mrre(data: Data, output: Output, n_neighbors: int = N_NEIGHBORS) -> Score | 
 
 def lcmc(data: Data, output: Output, n_neighbors: int = N_NEIGHBORS) -> Score | None:
     """At most 1 - k / (n - 1), and 0 by chance."""
-    found = _comparison("lcmc", data, output, n_neighbors)
-    return found and found.score((found.in_data <= found.k).mean(axis=1) - found.k / (found.n - 1))
+    if (found := _comparison("lcmc", data, output, n_neighbors)) is None:
+        return None
+    return found.score((found.in_data <= found.k).mean(axis=1) - found.k / (found.n - 1))
 
 
 def stress(data: Data, output: Output) -> Score | None:

@@ -54,6 +54,8 @@ class Npy:
         def read(rows: slice) -> NDArray[Any]:
             self._file.seek(self._start + rows.start * row_bytes)
             content = self._file.read((rows.stop - rows.start) * row_bytes)
+            if len(content) < (rows.stop - rows.start) * row_bytes:
+                raise InputError("The file ends before its array does. Copy or save it again.")
             return np.frombuffer(content, self.dtype).reshape(rows.stop - rows.start, stored[1])
 
         matrix = Matrix.reading(read, self.dtype, stored)

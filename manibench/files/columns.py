@@ -116,14 +116,14 @@ def _not_features(table: Table, columns: list[int], classes: IntArray | None) ->
             reasons[column] = "empty"
         elif not whole[column]:
             continue
+        elif _DATE_NAME.search(folded(name)) and low[column] > _FIRST_SERIAL_DATE:
+            reasons[column] = "a date"
         elif (
             is_id_name(name)
             or (not column and not name and any(table.names))
             or _numbers_the_rows(table, column, low[column], high[column])
         ):
             reasons[column] = _ID
-        elif _DATE_NAME.search(folded(name)) and low[column] > _FIRST_SERIAL_DATE:
-            reasons[column] = "a date"
         elif LABEL_NAME.fullmatch(folded(name)):
             reasons[column] = "named like a label"
         elif column in recoded:

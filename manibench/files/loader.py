@@ -61,7 +61,8 @@ def load(path: str | Path, **params: Any) -> Data:
 def assemble(table: Table, options: Options) -> Data:
     """Choose the label, the truth, the features and the rows that are kept."""
     # A matrix that can only be subsampled is not read through first: `prepare` checks its sample.
-    if not table.values.format and 8 * math.prod(table.values.shape) > MAX_DENSE_GB * 1e9:
+    is_huge = 8 * math.prod(table.values.shape) > MAX_DENSE_GB * 1e9
+    if is_huge and not (table.raw or table.values.format):
         table = replace(table, all_features=True, checked_later=True)
     labels, title, label_columns = find_label(table, options.label)
     names, classes = ([], None) if labels is None else code_classes(labels, title)

@@ -202,7 +202,10 @@ def read_arff(path: Path, options: Options) -> Table:
     from scipy.io.arff import loadarff
 
     with open_text(path, options) as file:
-        records, header = loadarff(file)
+        try:
+            records, header = loadarff(file)
+        except (NotImplementedError, UnicodeEncodeError) as error:
+            raise InputError("It has strings or non-ASCII values. Save it as CSV.") from error
     return Table.of_columns((name, records[name]) for name in header.names())
 
 

@@ -43,11 +43,13 @@ def number(cell: str, decimal: str = ".") -> float | None:
 
 def numbers(cells: NDArray[Any], decimal: str = ".") -> FloatArray:
     """`number` for an array of cells, with NaN for words too."""
-    text = "\0".join(cells.flat)
+    text = "".join(cells.flat)
     if "_" not in text and not (decimal == "," and "." in text):
         with suppress(ValueError):
-            return np.array(text.replace(decimal, ".").split("\0"), float).reshape(cells.shape)
-    return np.array([number(cell, decimal) for cell in cells.flat], float).reshape(cells.shape)
+            plain = cells.flat if decimal == "." else (c.replace(",", ".") for c in cells.flat)
+            return np.fromiter(map(float, plain), float).reshape(cells.shape)
+    value_of = {cell: number(cell, decimal) for cell in set(cells.flat)}
+    return np.array([value_of[cell] for cell in cells.flat], float).reshape(cells.shape)
 
 
 def as_text(cells: NDArray[Any]) -> NDArray[Any]:
@@ -58,6 +60,8 @@ def as_text(cells: NDArray[Any]) -> NDArray[Any]:
             return cell.decode(errors="backslashreplace")
         return str(cell).removesuffix(".0" if isinstance(cell, float | np.floating) else "")
 
+    if pd.api.types.infer_dtype(cells, skipna=False) == "string":
+        return cells.astype(object)
     return np.where(pd.isna(cells), "", np.fromiter(map(text, cells), object, len(cells)))
 
 

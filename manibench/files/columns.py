@@ -164,19 +164,17 @@ def _numbers_the_rows(table: Table, column: int, low: float, high: float) -> boo
 
 
 def _ask_about_id(table: Table, columns: list[int], spans: FloatArray, whole: BoolArray) -> None:
-    """Stop at a column without a name that could as well be an ID as a measurement."""
+    """Stop at a first or last column without a name that could be an ID or a measurement."""
     if len(columns) < 2 or any(table.names):
         return
     n, first = len(table), columns[0]
     second, widest = np.array(columns)[np.argsort(np.nan_to_num(spans[columns]))[-2:]]
-    alike = np.count_nonzero((whole & (spans >= spans[first] / 10))[columns]) > 1
-    if (
-        whole[widest]
-        and spans[widest] > 100 * spans[second]
-        and _distinct(table, widest) >= 0.8 * n
-    ):
+    dwarfs = widest in (first, columns[-1]) and spans[widest] > 100 * spans[second]
+    is_alone = np.count_nonzero((whole & (spans >= spans[first] / 10))[columns]) == 1
+    # Real IDs repeat now and then.
+    if dwarfs and whole[widest] and _distinct(table, widest) >= max(0.8 * n, _MIN_ROWS_FOR_PATTERN):
         suspect = widest + 1
-    elif not first and whole[0] and not alike and _MIN_ROWS_FOR_PATTERN <= _distinct(table, 0) == n:
+    elif not first and whole[0] and is_alone and _MIN_ROWS_FOR_PATTERN <= _distinct(table, 0) == n:
         suspect = 1
     else:
         return

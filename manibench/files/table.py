@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from manibench.data import BoolArray
@@ -51,6 +52,7 @@ class Table:
     index_columns: Sequence[int] = ()
     axes: tuple[str, str] = "Row", "column"
     notes: Sequence[str] = ()
+    _words: dict[int, BoolArray] = field(default_factory=dict, init=False)
 
     @classmethod
     def of_columns(cls, named: Iterable[tuple[Any, Any]]) -> "Table":
@@ -75,7 +77,10 @@ class Table:
         """Which cells of a column are neither numbers nor missing."""
         if column not in self.raw or self.raw[column].dtype.kind in NUMERIC:
             return np.zeros(len(self), bool)
-        return np.array([number(cell, self.decimal) is None for cell in as_text(self.raw[column])])
+        if column not in self._words:
+            codes, cells = pd.factorize(as_text(self.raw[column]))
+            self._words[column] = np.array([number(c, self.decimal) is None for c in cells])[codes]
+        return self._words[column]
 
     def title(self, column: int) -> str:
         """A column's name, or else its number."""

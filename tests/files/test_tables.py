@@ -266,6 +266,8 @@ def test_unnamed_ids_that_repeat_are_asked_about_but_counts_are_not(read):
         read(text, label=None)
     np.testing.assert_array_equal(read(text, label=None, drop=1).X, scores)
     assert read(text, label=None, features="*").X.shape == (200, 10)
+    with pytest.raises(InputError, match=r"dataset\.drop=10"):
+        read(csv(pd.DataFrame(np.c_[scores[:190], ids]), header=False), label=None)
     counts = rng.integers(0, 10**6, (40, 3))
     np.testing.assert_array_equal(
         read(csv(pd.DataFrame(counts), header=False), label=None).X, counts

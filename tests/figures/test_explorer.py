@@ -58,8 +58,10 @@ def views(tmp_path_factory):
         "=mixed": {"embedding": MIXED, "points:trust": TRUST / 2, "patch": np.arange(36) % 2},
         "none": {},
     }
+    runs["true"]["points:model_or_embedding"] = TRUST
     metrics = {
         "model": Measurement(1, False, used=["labels", "neighbors"]),
+        "model_or_embedding": Measurement(1, False, used=["embedding"], headline=False),
         "trust": Measurement(0.9, True, used=["embedding"]),
     }
     wide = 1e9 + np.random.default_rng(0).normal(size=(20_500, 3))

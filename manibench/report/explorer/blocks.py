@@ -14,6 +14,7 @@ from jinja2.utils import htmlsafe_json_dumps
 from numpy.typing import NDArray
 
 from manibench.data import IntArray
+from manibench.outputs import EMBEDDING
 from manibench.report.explorer.views import Entry
 from manibench.report.text import score_text
 from manibench.store import Arrays
@@ -83,10 +84,11 @@ def points_block(preview: Arrays, count: int) -> str:
 
 def run_block(entry: Entry, arrays: Arrays, shown: IntArray) -> str:
     """A run's coordinates, the scores of its embedding, and its other per-point outputs."""
-    embedding = arrays["embedding"]
+    embedding = arrays[EMBEDDING]
     scores = []
     for name, score in entry.record.metrics.items():
-        if "embedding" in score.used:
+        # Without `headline`, the panels would show scores of different things under one name.
+        if EMBEDDING in score.used and score.headline:
             points = arrays.get(f"points:{name}")
             scores.append(
                 {

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from manibench.outputs import EMBEDDING
 from manibench.report.explorer.blocks import points_block, run_block, shown_points
 from manibench.report.explorer.views import View
 from manibench.store import Arrays
@@ -41,7 +42,7 @@ def contents(views: Sequence[View], room: int) -> tuple[list[dict[str, Any]], li
         else:
             run_id = entry.record.run_id
             arrays = next(filter(None, (store.arrays(run_id) for store in view.stores)), {})
-            if "embedding" not in arrays:
+            if EMBEDDING not in arrays:
                 continue
             new = [] if data.preview in points else [points_block(preview, data.n_samples)]
             new.append(run_block(entry, arrays, preview["shown"]))

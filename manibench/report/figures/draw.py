@@ -121,7 +121,7 @@ def _add_title_and_caveats(figure: Figure, plot: Plot) -> Bbox:
     title = wrapped(plot.title, letters_in(width - 0.1, 10))
     caveats = "\n".join(wrapped(line, letters_in(width, 7)) for line in plot.caveats)
     texts = [
-        figure.text(0.08 / width, (box.y1 + 0.04) / height, title, size=10, va="bottom"),
+        figure.text(0.08 / width, (box.y1 + 0.07) / height, title, size=10, va="bottom"),
         figure.text(0.08 / width, (box.y0 - 0.03) / height, caveats, size=7, va="top", color=MUTED),
     ]
     written = [text.get_window_extent().transformed(to_inches) for text in texts]

@@ -91,7 +91,7 @@ def _draw_panel(
         halves = np.maximum(np.abs(points).max(axis=0), 0.05)
         x, y, z = np.column_stack([-halves, halves])
         space.set(xticks=[], yticks=[], zticks=[], xlim=x, ylim=y, zlim=z)
-        space.set_box_aspect(halves)
+        space.set_box_aspect(halves, zoom=0.95)
         for axis in (space.xaxis, space.yaxis, space.zaxis):
             axis.line.set_linewidth(0.4)
     else:

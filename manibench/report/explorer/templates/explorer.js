@@ -198,7 +198,9 @@ function showList() {
       showList();
     };
     const heading = element("h2", {}, `Worst ${selected.length ? "selected " : ""}points by ${name}`);
-    parts.push(heading, choice, ...pointTable(points, listed, values, focusOn));
+    const tied = listed.filter((i) => values[i] === values[listed[0]]).length;
+    const tie = muted(tied > MOST_LISTED ? `${countText(tied)} points share the worst score.` : "");
+    parts.push(heading, choice, tie, ...pointTable(points, listed, values, focusOn));
   } else if (selected.length) {
     parts.push(element("h2", {}, "Selected points"), ...pointTable(points, selected, null, focusOn));
   }
@@ -245,7 +247,7 @@ function download() {
   const { points, dataset } = state.view;
   const text = toCsv(points, shownRuns(), state.selected.length ? state.selected : points.rows.keys());
   const href = URL.createObjectURL(new Blob([text], { type: "text/csv" }));
-  element("a", { href, download: `${dataset.replace(/[^\p{L}\p{N}]+/gu, "_")}-explorer.csv` }).click();
+  element("a", { href, download: `${dataset.split(/[\\/]/).pop().replace(/[^\p{L}\p{N}]+/gu, "_")}-explorer.csv` }).click();
   URL.revokeObjectURL(href);
 }
 

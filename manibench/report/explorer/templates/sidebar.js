@@ -43,7 +43,7 @@ function pointTable(points, listed, values, focus) {
   const rows = listed.slice(0, MOST_LISTED).map((i) =>
     element("tr", {},
       element("td", {}, element("button", { onclick: () => focus(i) }, pointName(points, i)), " ",
-        element("span", { className: "muted" }, pointLabel(points, i))),
+        element("span", { className: "muted" }, points.labels ? `(${pointLabel(points, i)})` : "")),
       element("td", { className: "number" }, values ? numberText(values[i]) : "")));
   const more = listed.length - rows.length;
   return [element("table", {}, ...rows), muted(more ? `The download has ${countText(more)} more.` : "")];

@@ -43,10 +43,10 @@ class Results:
 
     Example:
         >>> import pathlib, tempfile
-        >>> import manibench
+        >>> from manibench.results import Results
         >>> with tempfile.TemporaryDirectory() as out:
         ...     (pathlib.Path(out) / "runs").mkdir()
-        ...     results = manibench.Results(out)
+        ...     results = Results(out)
         >>> list(results.scores.columns[4:8])
         ['method', 'value', 'low', 'high']
     """

@@ -1,17 +1,21 @@
 import hashlib
+import io
 import itertools
 
 import numpy as np
 import pytest
+from rich.console import Console
 
+from manibench.report.analysis import analyse
 from manibench.report.build import build_report
-from manibench.report.comparisons import compare_all
-from manibench.report.leaderboard import leaderboards
-from manibench.report.studies import arrange
+from manibench.report.contents import Contents
+from manibench.report.figures.palette import looks, take_turns
+from manibench.report.terminal import print_table
 from manibench.store import Store
-from manibench.store.records import DataInfo, Measurement, MethodInfo, Record
+from manibench.store.records import DataInfo, Measurement, MethodInfo, Record, RunId
 
 POINTS = 60
+IDS = [f"patient-{number}" for number in range(POINTS)]
 AWKWARD = ["<script>alert(1)</script>", "a_b & c%", "a|b", "$x$", "=1+1", '[/red]\\λé中 "{#}~^*']
 
 
@@ -21,26 +25,32 @@ def digest(*parts):
 
 @pytest.fixture(scope="session")
 def run():
-    """Makes a record, newer than the last. `error` is a number or a Measurement."""
+    """Makes a record, newer than the last. `error` is a number or a Measurement.
+
+    `params` and `data_params` count as changed, unless `changed` or `data_changed` says otherwise.
+    """
     clock = itertools.count()
 
     def make(method, error=None, data="a", dim=2, seed=0, params=None, **fields):
-        about_data = {"params": fields.pop("data_params", {}), "checksum": digest(data)}
-        about_data |= {
-            k: fields.pop(k)
-            for k in ("checksum", "kind", "published", "notes", "file")
-            if k in fields
-        }
-        about_method = {k: fields.pop(k) for k in ("role", "tunable", "note") if k in fields}
+        params, data_params = params or {}, fields.pop("data_params", {})
+        about_data = {"params": data_params, "changed": fields.pop("data_changed", data_params)}
+        about_data |= {"checksum": digest(data), "preview": digest(data)[:16]}
+        for key in ("checksum", "kind", "published", "notes", "file", "domain"):
+            about_data |= {key: fields.pop(key)} if key in fields else {}
+        chosen = fields.get("grid", {})
+        about_method = {"changed": {k: v for k, v in params.items() if k not in chosen}}
+        for key in ("role", "tunable", "note", "changed", "imported", "form_of", "developed_on"):
+            about_method |= {key: fields.pop(key)} if key in fields else {}
         metrics = fields.pop("metrics", {})
         if error is not None:
-            score = error if isinstance(error, Measurement) else Measurement(error, False, "%")
+            plain = not isinstance(error, Measurement)
+            score = Measurement(error, False, "%", used=["embedding"]) if plain else error
             metrics = {"error": score, **metrics}
-        slot = digest(method, data, about_data["params"], dim, seed, params, fields.get("grid"))
+        request = digest(method, data, data_params, dim, seed, params, chosen)[:16]
         return Record(
-            f"{slot[:16]}-{about_data['checksum'][:8]}-{fields.get('selection', 'fixed')}",
+            RunId.of(request, about_data["checksum"][:8], fields.get("selection", "fixed")),
             DataInfo(data, n_samples=POINTS, n_features=3, **about_data),
-            MethodInfo(method, params or {}, **about_method),
+            MethodInfo(method, params, **about_method),
             dim,
             seed,
             finished=f"2030-01-01T00:00:00.{next(clock):06}+00:00",
@@ -58,22 +68,65 @@ def jackknifed():
     def make(value, spread, pattern=0):
         noise = np.random.default_rng(pattern).normal(size=40)
         noise = (noise - noise.mean()) / noise.std() * spread / np.sqrt(39)
-        return Measurement(value, False, "%", replicates=(value + noise).tolist())
+        replicates = (value + noise).tolist()
+        return Measurement(value, False, "%", replicates=replicates, used=["embedding"])
 
     return make
 
 
 @pytest.fixture(scope="session")
-def comparisons():
-    """The comparison on the main metric for each study of the records."""
-    return lambda records: [found[0] for found in compare_all(arrange(records)).values()]
+def model():
+    """Makes the scores of a metric that uses a method's own neighbours, if it has any."""
+
+    def make(value, own=False):
+        used = ["labels", "neighbors" if own else "embedding"]
+        return {"model": Measurement(value, False, "%", used=used, headline=False, unreduced=3.21)}
+
+    return make
 
 
 @pytest.fixture(scope="session")
-def boards():
-    return lambda records: [
-        b for s in leaderboards(compare_all(arrange(records)).values()) for b in s
-    ]
+def contents():
+    """What a report of these records would show, with nothing drawn or written."""
+
+    def make(records, stores=(), figures=(), **choice):
+        analysis = analyse(records, **choice)
+        return Contents(analysis, stores, looks(analysis, take_turns(analysis, {})), figures)
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def tables(contents):
+    return lambda *args, **kwargs: {t.name: t for t in contents(*args, **kwargs).tables()}
+
+
+@pytest.fixture(scope="session")
+def plots(contents):
+    return lambda *args, **kwargs: {p.name: p for p in contents(*args, **kwargs).plots()}
+
+
+@pytest.fixture(scope="session")
+def printed():
+    def make(records, width=80):
+        console = Console(file=io.StringIO(), width=width)
+        print_table(records, console)
+        return console.file.getvalue()
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def filled():
+    """Saves records in a store, each with the same arrays."""
+
+    def make(root, records, arrays=None):
+        store = Store(root)
+        for record in records:
+            store.save(record, arrays or {})
+        return store
+
+    return make
 
 
 @pytest.fixture(scope="session")
@@ -106,8 +159,11 @@ def awkward_report(tmp_path_factory, awkward_records):
     rng = np.random.default_rng(0)
     for record in awkward_records:
         shown = record.dim == 2
-        store.save(record, {"embedding": rng.normal(size=(POINTS, 2))} if shown else {})
-    preview = {"labels": np.arange(POINTS) % len(AWKWARD), "label_names": np.array(AWKWARD)}
-    store.save_preview(awkward_records[0].dataset.checksum, preview)
+        arrays = {"embedding": rng.normal(size=(POINTS, 2))}
+        arrays[f"points:{AWKWARD[0]}"] = rng.uniform(size=POINTS)
+        store.save(record, arrays if shown else {})
+    preview = {"points": rng.normal(size=(POINTS, 3)), "ids": np.array(IDS)}
+    preview |= {"labels": np.arange(POINTS) % len(AWKWARD), "label_names": np.array(AWKWARD)}
+    store.save_preview(awkward_records[0].dataset.preview, preview)
     build_report([store], store.root)
     return store.root

@@ -1,15 +1,14 @@
 """The report runs after every command, so no mixture of runs may break it."""
 
-import io
+import re
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from rich.console import Console
 
-from manibench.report.contents import gather
-from manibench.report.export import FORMATS
-from manibench.report.terminal import print_table
+from manibench.report.figures.plots import FigureError
+from manibench.report.page import render_page
+from manibench.report.tables.formats import FORMATS
 from manibench.store import current
 from manibench.store.records import Measurement
 
@@ -19,6 +18,11 @@ SCORES = st.builds(
     VALUES,
     st.just(False),
     ranked=st.sampled_from([True, True, False]),
+    headline=st.sampled_from([True, True, False]),
+    used=st.sampled_from([["embedding"], ["neighbors"]]),
+    scale=st.sampled_from(["local", "global"]),
+    unreduced=st.sampled_from([None, 1.0]),
+    uninformative=st.sampled_from(["", "", "", "", "Chance."]),
     replicates=st.sampled_from([[], [1.0], [1.0, 1.0], [1.0, 2.0], [1.0, 2.0, 4.0]]),
 )
 FACTS = st.builds(Measurement, VALUES.map(abs))
@@ -26,7 +30,7 @@ METHODS = [
     {"method": "x"},
     {"method": "x", "params": {"k": 2}},
     {"method": "y", "tunable": False},
-    {"method": "z"},
+    {"method": "z", "form_of": "x", "developed_on": ["a"]},
     {"method": "chance", "role": "control"},
     {
         "method": "whole",
@@ -55,6 +59,8 @@ PLACES = st.fixed_dictionaries(
     {
         "data": st.sampled_from("aaaabcd"),
         "checksum": st.sampled_from("1112"),
+        "data_params": st.sampled_from([{}, {}, {"noise": 1}]),
+        "domain": st.sampled_from(["", "text"]),
         "dim": st.integers(1, 2),
         "seed": st.integers(0, 1),
     }
@@ -67,11 +73,12 @@ RUNS = st.tuples(PLACES, st.sampled_from(RULES), st.sampled_from(METHODS), OUTCO
 @pytest.mark.filterwarnings("error")
 @settings(max_examples=60)
 @given(st.lists(RUNS, max_size=40))
-def test_any_runs_give_whole_tables_under_distinct_names(run, runs):
+def test_any_runs_give_a_whole_report_under_distinct_names(run, contents, printed, runs):
     records = current(run(**fields) for fields in runs)
-    tables = list(gather(records, []).tables())
-    assert len({table.name for table in tables}) == len(tables)
-    console = Console(file=io.StringIO(), width=80)
-    print_table(records, console)
-    texts = [write(table) for table in tables for write in FORMATS.values()]
-    assert not any("nan" in text for text in (*texts, console.file.getvalue()))
+    report = contents(records)
+    for found in (report.tables(), report.plots()):
+        assert len({item.name for item in found}) == len(found)
+    pictures = {plot.name: FigureError() for plot in report.plots()}
+    texts = [write(table) for table in report.tables() for write in FORMATS.values()]
+    texts += [printed(records), render_page(report, pictures, (), "out", standalone=False)]
+    assert not any(re.search(r"\b(nan|None)\b", text) for text in texts)

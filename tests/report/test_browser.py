@@ -35,15 +35,18 @@ def page(browser, awkward_report):
     assert events == []
 
 
-def methods(page):
-    return [
-        name.strip()
-        for name in page.locator(".board:visible td:first-child:visible").all_inner_texts()
-    ]
+def methods(page, section="#leaderboard"):
+    table = page.locator(f"{section} .scores:visible").first
+    return [name.strip() for name in table.locator("td:first-child:visible").all_inner_texts()]
+
+
+def choose(page, text):
+    page.get_by_label("Methods to show").fill(text)
+    page.keyboard.press("Enter")
 
 
 def test_it_opens_on_the_answer_and_names_stay_text(page, awkward):
-    assert page.inner_text("h1").startswith(f"{awkward[0]} ")
+    assert page.inner_text("h1").startswith(f"At d = 2, {awkward[0]} ")
     assert page.locator("h1").bounding_box()["y"] < 150
     assert page.locator("script").count() == 1
     assert all(name in page.inner_text("#problems") for name in awkward)
@@ -52,7 +55,7 @@ def test_it_opens_on_the_answer_and_names_stay_text(page, awkward):
 
 def test_columns_sort_both_ways(page, awkward):
     assert methods(page) == awkward
-    heading = page.locator(".board:visible").get_by_role("button", name="mean rank")
+    heading = page.locator("#leaderboard .scores:visible").get_by_role("button", name="place")
     heading.click()
     heading.click()
     assert methods(page) == awkward[::-1]
@@ -60,26 +63,72 @@ def test_columns_sort_both_ways(page, awkward):
     assert methods(page) == awkward
 
 
-def test_the_filter_keeps_the_named_methods(page, awkward):
-    page.get_by_label("Filter methods").fill("A|B, $x")
-    assert methods(page) == ["a|b", "$x$"]
-    page.get_by_label("Filter methods").fill("")
+def test_methods_are_chosen_exactly_for_the_whole_page(page, awkward):
+    choose(page, "a|b, $x$, a")
+    assert methods(page) == methods(page, "#data") == ["a|b", "$x$"]
+    assert page.locator("#problems tbody tr:visible").count() == 2
+    assert page.inner_text("#methods [role=status]") == "No method is called a."
+    page.get_by_text("By class, d").click()
+    assert page.locator(".more[open] th:visible").all_inner_texts() == ["class", "a|b", "$x$"]
+    page.get_by_role("checkbox", name="=1+1").check()
+    assert methods(page) == ["a|b", "$x$", "=1+1"]
+    page.get_by_role("button", name="Show all").click()
     assert methods(page) == awkward
 
 
-def test_a_tab_shows_its_metric_alone(page):
+def test_the_address_keeps_the_view_and_back_undoes_it(page, awkward):
+    caption = page.locator("#leaderboard .caption:visible").first
+    choose(page, "a|b")
     page.locator("#leaderboard .tabs").get_by_role("button", name="=1+1").click()
-    assert "Leaderboard for =1+1" in page.locator("#leaderboard .caption:visible").inner_text()
+    page.get_by_role("link", name="Data sets").first.click()
+    page.reload()
+    assert "Leaderboard for =1+1" in caption.inner_text() and methods(page) == ["a|b"]
+    assert page.url.endswith("#data") and abs(page.locator("#data").bounding_box()["y"]) < 50
+    page.go_back()
+    page.go_back()
+    assert "Leaderboard for <script>" in caption.inner_text() and methods(page) == ["a|b"]
+    page.go_back()
+    assert methods(page) == awkward
 
 
-def test_a_phone_does_not_scroll_sideways(page):
-    page.set_viewport_size({"width": 360, "height": 700})
+def test_a_link_opens_its_section(page):
+    section = page.locator("#data > details")
+    section.evaluate("part => part.open = false")
+    page.evaluate("id => location.hash = id", section.get_attribute("id"))
+    page.wait_for_selector("#data > details[open]")
+
+
+def test_score_tables_fit_a_desktop(page):
+    overflow = "boxes => boxes.map(box => box.scrollWidth - box.clientWidth)"
+    assert set(page.locator(".scroll:visible").evaluate_all(overflow)) == {0}
+
+
+def test_a_phone_does_not_scroll_sideways_and_a_table_keeps_its_headings(page):
+    page.set_viewport_size({"width": 360, "height": 200})
     page.evaluate("document.querySelectorAll('details').forEach(part => part.open = true)")
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+    box = page.locator("#leaderboard .scroll:visible").first
+    assert box.evaluate("box => (box.scrollTo(999, 999), box.scrollTop * box.scrollLeft)") > 0
+    frame = box.bounding_box()
+    assert box.locator("th").last.bounding_box()["y"] == pytest.approx(frame["y"], abs=1)
+    assert box.locator("tr:last-child td").first.bounding_box()["x"] == pytest.approx(
+        frame["x"], abs=1
+    )
+
+
+def test_it_follows_the_systems_dark_mode(page):
+    def brightness(scheme):
+        page.emulate_media(color_scheme=scheme)
+        return int(
+            page.evaluate("getComputedStyle(document.body).backgroundColor")[4:].split(",")[0]
+        )
+
+    assert brightness("dark") < 50 and brightness("light") > 200
 
 
 def test_every_link_leads_somewhere(page, awkward_report):
     links = page.evaluate("[...document.links].map(link => link.getAttribute('href'))")
     assert len(links) > 20
     for link in links:
-        assert page.locator(link).count() if link[0] == "#" else (awkward_report / link).is_file()
+        file = link.partition("#")[0]
+        assert (awkward_report / file).is_file() if file else page.locator(link).count()

@@ -1,3 +1,4 @@
+import itertools
 import runpy
 from pathlib import Path
 
@@ -8,9 +9,22 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from scipy import stats
 
-from manibench.report.statistics import estimate, friedman, holm, losses, mean_present, mean_ranks
+from manibench.report.analysis.statistics import (
+    ALPHA,
+    corrected_for_the_first,
+    estimate,
+    fewest_data_sets,
+    holm,
+    mean_ranks,
+    signed_rank_test,
+)
 
 ONE = np.array(1.0)
+
+
+@pytest.fixture(scope="module")
+def script():
+    return runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "significance.py"))
 
 
 def test_seeds_give_students_interval_and_test():
@@ -55,25 +69,60 @@ def test_holm_matches_a_worked_example_and_passes_over_absent_tests():
 )
 def test_mean_rank_with_full_coverage_is_the_usual_one(scores):
     expected = stats.rankdata(scores, axis=0).mean(axis=1)
-    np.testing.assert_allclose(mean_ranks(mean_present(losses(scores))), expected)
+    losses = (scores[:, None] > scores) + (scores[:, None] == scores) / 2
+    np.testing.assert_allclose(mean_ranks(losses.mean(axis=-1)), expected)
 
 
-def test_friedman_agrees_with_scipy_and_nemenyi_on_many_blocks():
-    scores = np.random.default_rng(1).normal(size=(5, 60)) + 0.1 * np.arange(5)[:, None]
-    _, p, critical = friedman(scores)
-    assert p == pytest.approx(stats.friedmanchisquare(*scores).pvalue, abs=0.025)
-    q = stats.studentized_range.ppf(0.95, 5, np.inf) / np.sqrt(2)
-    assert critical == pytest.approx(q * np.sqrt(5 * 6 / (6 * 60)), rel=0.05)
+@pytest.mark.parametrize("size", [1, 6, 25])
+def test_signed_ranks_agree_with_scipy(size):
+    differences = np.random.default_rng(size).normal(0.4, 1, size)
+    peer = stats.wilcoxon(differences, method="exact").pvalue
+    assert signed_rank_test(differences)[0] == pytest.approx(peer)
 
 
-def test_friedman_of_two_methods_is_the_sign_test():
-    _, p, _ = friedman(np.array([[0.0] * 4, [1.0] * 4]))
-    assert p == pytest.approx(2 / 2**4, abs=0.02)
+@given(st.lists(st.integers(-3, 3), max_size=9))
+def test_signed_ranks_with_ties_and_zeros_match_every_flip_of_the_signs(values):
+    kept = np.array([value for value in values if value], float)
+    ranks = stats.rankdata(np.abs(kept))
+    seen = ranks @ np.sign(kept)
+    flips = [ranks @ signs for signs in itertools.product([-1, 1], repeat=len(kept))]
+    p, positive = signed_rank_test(np.array(values, float))
+    assert (p, positive) == (pytest.approx(np.mean(np.abs(flips) >= abs(seen))), seen > 0)
 
 
-def test_paired_test_rarely_parts_equal_methods_and_mostly_finds_three_points():
-    script = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "significance.py"))
-    trials = np.array([script["simulate"](seed) for seed in range(60)])
+def test_the_correction_matches_a_worked_example():
+    p, behind = np.array([0.002, 0.01, 0.004]), np.array([True, True, False])
+    expected = [4 * 3 * 0.001, 4 * 2 * 0.005, 4 * 3 * 0.002]
+    np.testing.assert_allclose(corrected_for_the_first(p, behind), expected)
+    assert corrected_for_the_first(p[:1], behind[:1]) == pytest.approx(0.002)
+
+
+@pytest.mark.parametrize("methods", [2, 5, 14, 28])
+def test_the_fewest_data_sets_are_those_on_which_a_clean_sweep_is_significant(methods):
+    def sweep(datasets):
+        p = np.full(methods - 1, signed_rank_test(np.arange(1.0, datasets + 1))[0])
+        return corrected_for_the_first(p, p > 0).min()
+
+    assert sweep(fewest_data_sets(methods)) < ALPHA <= sweep(fewest_data_sets(methods) - 1)
+
+
+def test_25_equal_methods_on_25_data_sets_are_rarely_separated_from_the_first(script):
+    draws = (script["draw_errors"](seed, np.zeros(25), 25) for seed in range(400))
+    assert np.mean([bool(script["separated"](errors)) for errors in draws]) <= 0.07
+
+
+def test_the_leaderboard_separates_just_what_the_simulation_does_and_has_power(script):
+    counts = []
+    for seed in range(3):
+        errors = script["draw_errors"](seed, np.linspace(0, 4, 28), 25)
+        found = script["behind"](script["as_runs"](errors))
+        assert sorted(map(int, found)) == script["separated"](errors)
+        counts.append(len(found))
+    assert min(counts) > 27 / 2
+
+
+def test_paired_test_rarely_parts_equal_methods_and_mostly_finds_three_points(script):
+    trials = np.array([script["simulate_pair"](seed) for seed in range(60)])
     false_alarms, found = trials[:, :2].sum(axis=0).astype(int)
     # Sixty trials can only refute the rates. The benchmark measures them.
     assert stats.binomtest(false_alarms, 60, 0.07, "greater").pvalue > 0.05

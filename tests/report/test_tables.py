@@ -1,18 +1,16 @@
 import csv
 import io
 import json
-import shutil
-import subprocess
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from manibench.report.export import FORMATS, as_csv, as_latex, as_markdown
-from manibench.report.results import results_csv, results_frame
-from manibench.report.score_tables import paired_table, score_table
-from manibench.report.table import Cell, Column, Table
+from manibench.report.frame import results_csv, results_frame, tidy_table
+from manibench.report.tables.formats import FORMATS, as_csv, as_markdown
+from manibench.report.tables.table import Cell, Column, Table
 from manibench.report.text import one_line, slug
 from manibench.specs import Published
 from manibench.store.records import Measurement
@@ -22,68 +20,137 @@ def read(text):
     return list(csv.DictReader(io.StringIO(text)))
 
 
+def texts(table):
+    return [[c.title for c in table.columns], *([cell.text for cell in row] for row in table.rows)]
+
+
 def test_results_have_a_row_per_metric_and_one_for_a_failure(run):
+    seven = Measurement(2, True, metric="trust", params={"k": 7})
     records = [
-        run("x", -1.5, params={"k": 5}, metrics={"fit_seconds": Measurement(2)}),
+        run("x", -1.5, params={"k": 5}, metrics={"trust (k=7)": seven}),
         run("y", status="timeout", message="=slow"),
     ]
-    rows = read(results_csv(records))
-    assert [(r["method"], r["metric"], r["value"], r["status"], r["ranked"]) for r in rows] == [
-        ("x", "error", "-1.5", "ok", "True"),
-        ("x", "fit_seconds", "2", "ok", "False"),
-        ("y", "", "", "timeout", "False"),
+    rows = read(results_csv(tidy_table(records)))
+    assert [
+        (r["method"], r["metric"], r["metric_params"], r["value"], r["ranked"]) for r in rows
+    ] == [
+        ("x", "error", "{}", "-1.5", "True"),
+        ("x", "trust", '{"k": 7}', "2.0", "True"),
+        ("y", "", "{}", "", "False"),
     ]
-    assert json.loads(rows[0]["params"]) == {"k": 5}
+    assert (json.loads(rows[0]["params"]), rows[0]["dim"]) == ({"k": 5}, "2")
     assert rows[2]["message"] == "'=slow"
     assert results_frame(records).message[2] == "=slow"
 
 
-def test_a_row_has_the_score_its_settings_its_counts_and_the_published_figure(run, comparisons):
+def test_a_score_comes_with_its_interval_seeds_details_and_published_figure(run, tables):
+    about = {"params": {"k": 4}, "published": [Published("x", 2, "error", 8.0, source="Table 2")]}
     records = [
-        run(
-            "x",
-            10 + dim + seed,
-            dim=dim,
-            seed=seed,
-            params={"k": dim, "constant": 1},
-            metrics={"n_pieces": Measurement(30 + seed)},
-            published=[Published("x", dim, "error", 8.0, source="Table 2")],
-        )
-        for dim in (2, 3)
+        run("x", 12 + seed, seed=seed, metrics={"n_pieces": Measurement(30 + seed)}, **about)
         for seed in (0, 2)
     ]
-    [comparison] = comparisons([*records, run("y", 5), run("whole", 7, dim=9, role="reference")])
-    table = score_table(comparison)
-    first, second = read(as_csv(table))
-    assert (first["x: error (%)"], first["x: k"], first["x: n_pieces"]) == ("13.0", "2", "31.0")
-    assert float(first["x: error (%) ± (95 %)"]) == pytest.approx(12.706, abs=0.01)
-    assert first["y: error (%) mark"] == "best; From 1 of 2 seeds."
-    assert (first["x: published"], second["whole (reference): error (%)"]) == ("8.0", "7.0")
-    assert "x: constant" not in first
-    assert any("Published" in note and "Table 2" in note for note in table.notes)
+    table = tables([*records, run("y", 5), run("whole", 7, dim=9, role="reference")])[
+        "a-fixed-error"
+    ]
+    y, x, published, whole = read(as_csv(table))
+    assert (x["d = 2"], x["d = 2 seeds"], x["d = 2 details"]) == ("13.0", "2", "k=4, n_pieces=31")
+    assert float(x["d = 2 ± (95 %)"]) == pytest.approx(12.706, abs=0.01)
+    assert (y["d = 2 mark"], y["d = 2 seeds"]) == ("best", "1")
+    assert (published["method"], published["d = 2"]) == ("x (published)", "8.0")
+    assert "Table 2" in published["d = 2 mark"] and whole["method"] == "whole (no reduction)"
 
 
-def test_many_methods_get_a_row_each_with_their_counts(run, comparisons):
-    records = [run(f"m{i}", i, metrics={"n_pieces": Measurement(i)}) for i in range(9)]
-    rows = read(as_csv(score_table(comparisons(records)[0])))
-    assert [row["d = 2: details"] for row in rows] == [f"n_pieces={i}" for i in range(9)]
+def test_a_published_figure_matches_by_metric_and_its_parameters(run, tables):
+    seven = Measurement(0.9, True, metric="trust", params={"k": 7})
+    figures = [Published("x", 2, "trust", 0.8, metric_params={"k": 7})]
+    metrics = {"trust": Measurement(0.7, True), "trust (k=7)": seven}
+    table = tables([run("x", metrics=metrics, published=figures)])["a-fixed-d2-all-scores"]
+    assert texts(table)[1:] == [["x", "0.7000", "0.9000"], ["x (published)", "", "0.8000"]]
 
 
 @pytest.mark.parametrize("write", FORMATS.values())
-def test_every_format_marks_an_oracle_and_an_unranked_score(run, jackknifed, comparisons, write):
-    scores = [
-        jackknifed(5, 1),
-        jackknifed(6, 1, 1),
-        Measurement(1, False, note="Odd.", ranked=False),
-    ]
-    records = [
-        run(m, s, selection="oracle", grid={"k": [1]}) for m, s in zip("xyz", scores, strict=True)
-    ]
-    [comparison] = comparisons(records)
-    assert "oracle" in write(score_table(comparison)) and "oracle" in write(
-        paired_table(comparison)
+def test_caveats_reach_every_format_of_every_table(run, jackknifed, tables, write):
+    def tuned(method, score, k, grid, **more):
+        return run(method, score, params={"k": k}, selection="oracle", grid={"k": grid}, **more)
+
+    found = tables(
+        [
+            tuned("x", jackknifed(5, 1), 1, [1, 2, 3], note="Saw the test.", criterion="error"),
+            tuned("y", jackknifed(6, 1, 1), 2, [1, 2, 3, 4], criterion="trust"),
+            run("z", Measurement(1, False, note="Odd.", ranked=False), tunable=False),
+            run("w", 9, tunable=False, imported=True),
+        ]
     )
-    assert "Not ranked. Odd." in write(score_table(comparison))
+    caveats = [
+        "Oracle scores are optimistic",
+        "x: Saw the test.",
+        "Not ranked. Odd.",
+        "Tuning chose k at the edge of the grid.",
+        "Tuning budgets differ: 4 settings for y; 3 settings for x.",
+        "Tuning chose by different scores: error for x; trust for y.",
+        "w: Made elsewhere",
+    ]
+    assert len(found) == 5
+    for table in found.values():
+        assert [text for text in caveats if text not in write(table)] == [], table.name
+
+
+def test_fair_tuning_inside_the_grid_has_no_caveat(run, tables):
+    tuned = {"selection": "validation", "grid": {"k": [1, 2, 3]}, "criterion": "error"}
+    found = tables([run(m, 1, params={"k": 2}, **tuned) for m in "xy"])
+    assert not any("Tuning" in as_markdown(table) for table in found.values())
+
+
+def test_a_metric_is_explained_wherever_it_appears(run, tables):
+    records = [run(m, Measurement(e, False, summary="Misses")) for m, e in [("x", 1), ("y", 2)]]
+    assert all("error (lower is better): Misses." in t.notes for t in tables(records).values())
+
+
+def test_a_swept_method_parameter_gives_one_table_and_one_curve_in_order(run, tables, plots):
+    records = [
+        run(m, k + offset, params={"k": k}, changed={} if k == 12 else {"k": k})
+        for m, offset in [("x", 0), ("y", 0.5)]
+        for k in (12, 20, 5, 8)
+    ]
+    name = "a-fixed-d2-error-by-method_k"
+    assert texts(tables(records)[name]) == [
+        ["method", "k = 5", "k = 8", "k = 12", "k = 20"],
+        ["x", "5.00", "8.00", "12.00", "20.00"],
+        ["y", "5.50", "8.50", "12.50", "20.50"],
+    ]
+    [x, _] = plots(records)[name].content.series
+    assert [(point.x, point.y) for point in x.points] == [(5, 5), (8, 8), (12, 12), (20, 20)]
+
+
+def test_a_swept_data_parameter_gives_a_curve_with_bands_from_no_noise(run, contents, plots):
+    settings = {0: {}, 0.5: {"noise": 0.5}, 0.25: {"noise": 0.25}}
+    records = [
+        run("x", noise + seed, seed=seed, data_params=params)
+        for noise, params in settings.items()
+        for seed in (0, 2)
+    ]
+    [series] = plots(records)["a-fixed-d2-error-by-dataset_noise"].content.series
+    assert [(point.x, point.y) for point in series.points] == [(0, 1), (0.25, 1.25), (0.5, 1.5)]
+    assert series.points[0].margin == pytest.approx(12.706, abs=0.01)
+    assert list(contents(records).datasets) == ["a"]
+
+
+def test_many_dimensions_get_a_row_each(run, tables):
+    table = tables([run(m, dim, dim=dim) for m in "xy" for dim in range(1, 12)])["a-fixed-error"]
+    assert texts(table)[0] == ["d", "x", "y"] and texts(table)[-1] == ["11", "11.00", "11.00"]
+
+
+def test_errors_by_class_come_from_the_points_and_leave_out_tiny_classes(
+    run, filled, tables, tmp_path
+):
+    labels = np.repeat([0, 1, 2], [30, 28, 2])
+    errors = np.where(labels == 1, 50.0, 10.0)
+    errors[0] = np.nan
+    store = filled(tmp_path, [record := run("x", 29)], {"points:error": errors})
+    names = np.array(["easy", "hard", "two people"])
+    store.save_preview(record.dataset.preview, {"labels": labels, "label_names": names})
+    table = tables([record], [store])["a-fixed-d2-error-classes"]
+    assert texts(table) == [["class", "x"], ["hard", "50.00"], ["easy", "10.00"]]
 
 
 @given(st.text("ab1_*`|\\<>&[]()!#$~=;é \n", min_size=1) | st.sampled_from(["<script>", "&lt;"]))
@@ -102,39 +169,7 @@ def test_no_csv_cell_is_a_formula(awkward_report):
     assert not [cell for cell in cells if cell.startswith(("=", "+", "@"))]
 
 
-def test_a_wide_latex_table_is_cut_between_methods_and_keeps_the_dimension(run, comparisons):
-    facts = {f"a_long_diagnostic_{i}": Measurement(i) for i in range(2)}
-    records = [run(m, 10, dim=dim, metrics=facts) for m in "wxyz" for dim in (17, 18)]
-    floats = as_latex(score_table(comparisons(records)[0])).split(r"\begin{table}")[1:]
-    assert [[m for m in "wxyz" if f"{{c}}{{{m}}}" in part] for part in floats] == [
-        list("wx"),
-        list("yz"),
-    ]
-    assert all("\n17 & " in part for part in floats)
-
-
 def test_file_names_stay_distinct_and_inside_the_folder():
     slugs = [slug(name) for name in ("a b", "a_b", "A_B", "../a/b", "中", "文", "x" * 300)]
     assert len(set(slugs)) == len(slugs)
     assert all(name.replace("_", "").isalnum() and len(name) <= 40 for name in slugs)
-
-
-@pytest.mark.skipif(
-    not (shutil.which("pdflatex") and shutil.which("pdftotext")),
-    reason="needs pdflatex and poppler",
-)
-def test_latex_compiles_to_the_text_and_fits_the_page(awkward_report, tmp_path):
-    tables = [path.read_text("utf-8") for path in sorted(awkward_report.glob("tables/*.tex"))]
-    wide = Table("t", "c", [Column("wide")] * 40, [[Cell("12.34")] * 40] * 2)
-    long = Table("t", "c", [Column("long")], [[Cell(f"[row {i}]")] for i in range(130)])
-    wordy = Table("t", "c", [Column("wordy")], [[Cell("word " * 900)]])
-    body = "\\clearpage\n".join([*tables, *map(as_latex, (wide, long, wordy))])
-    start = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
-    (tmp_path / "all.tex").write_text(f"{start}\n{body}\\end{{document}}", "utf-8")
-    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "all.tex"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
-    assert done.returncode == 0, done.stdout
-    assert "Overfull" not in done.stdout and "Float too large" not in done.stdout
-    text = subprocess.check_output(["pdftotext", "all.pdf", "-"], cwd=tmp_path, encoding="utf-8")
-    for name in ("<script>", "& c%", "a|b", "$x$", "=1+1", "[row 129]"):
-        assert name in text

@@ -1,58 +1,66 @@
-import io
-
-from rich.console import Console
-
-from manibench.report.terminal import print_table
 from manibench.store.records import Measurement
-
-
-def printed(records, width=80):
-    console = Console(file=io.StringIO(), width=width)
-    print_table(records, console)
-    return console.file.getvalue()
 
 
 def line_of(text, word):
     return next(line.split() for line in text.splitlines() if word in line.split())
 
 
-def test_seeds_are_averaged_with_the_count_beside_the_score(run):
-    facts = {"spread": Measurement(0.25), "n_pieces": Measurement(12)}
+def test_seeds_are_averaged_with_the_diagnostics_beside_the_score(run, printed):
+    facts = {"n_pieces": Measurement(12)}
     records = [run("x", error, seed=seed, metrics=facts) for seed, error in enumerate((4, 6))]
     text = printed([*records, run("y", 9), run("y", 9, seed=1)])
-    assert line_of(text, "x") == ["2", "x", "*5.00", "±12.71", "12", "0.25"]
-    assert "mean of 2 seeds" in text
+    assert line_of(text, "x") == ["x", "*5.00", "±12.71", "n_pieces=12"]
+    assert "Means over 2 seeds" in text
 
 
-def test_grid_points_fold_into_the_marked_choice(run):
-    points = [run("x", 70 + k, params={"k": k}, selection="grid") for k in (1, 2)]
-    choice = run("x", 71, params={"k": 1}, selection="oracle", grid={"k": [1, 2]})
+def test_each_cell_knows_its_own_count(run, printed):
+    text = printed([run("x", 7), *(run("x", 5, dim=10, seed=seed) for seed in range(3))])
+    assert (line_of(text, "7.00")[-1], line_of(text, "5.00")[-1]) == ("(n=1)", "(n=3)")
+    assert "3 seeds" not in text
+
+
+def test_a_methods_own_ranking_stands_beside_the_leading_score_only_if_there_is_one(
+    run, model, printed
+):
+    trust = {"trust": Measurement(0.5, True)}
+    plain = run("y", 20, metrics=trust | model(20))
+    assert "model" not in printed([plain])
+    text = printed([run("x", 30, metrics=trust | model(1, own=True)), plain])
+    assert line_of(text, "x") == ["x", "30.00", "*1.00", "(a)", "*0.5000"]
+    assert line_of(text, "reduction") == ["no", "reduction", "3.21"]
+    assert "(a) From the method's own neighbors, not its embedding." in text
+    assert "20.00" in printed([run("y", metrics=trust | model(20))])
+
+
+def test_grid_points_fold_into_the_marked_choice(run, printed):
+    points = [run("x", 70 + k, params={"k": k}, selection="grid") for k in (1, 2, 3)]
+    choice = run("x", 72, params={"k": 2}, selection="oracle", grid={"k": [1, 2, 3]})
     text = printed([*points, choice])
-    assert "oracle" in text and "72.00" not in text
-    assert line_of(text, "x") == ["2", "x", "71.00", "k=1"]
-    assert "72.00" in printed(points) and "*" not in printed(points)
+    assert "oracle" in text and "73.00" not in text
+    assert line_of(text, "x") == ["x", "72.00", "k=2"]
+    assert "73.00" in printed(points) and "*" not in printed(points)
 
 
-def test_many_metrics_lose_no_digit_at_80_columns(run):
+def test_many_metrics_and_long_names_lose_no_digit_at_80_columns(run, printed):
     metrics = {f"a_long_metric_{i}": Measurement(0.1001 + i / 100, True) for i in range(15)}
-    text = printed([run("a_method_with_a_long_name", metrics=metrics)])
+    facts = {f"a_long_diagnostic_{i}": Measurement(1234 + i) for i in range(6)}
+    text = printed([run("a_very_long_name_" * 6, dim=d, metrics=metrics | facts) for d in (2, 10)])
     assert max(map(len, text.splitlines())) <= 80
     assert all(f"{m.value:.4f}" in text and name in text for name, m in metrics.items())
+    assert all(f"{name}={fact.value}" in text for name, fact in facts.items())
 
 
-def test_problems_come_with_their_reasons(run):
+def test_problems_come_with_their_reasons(run, printed):
     records = [run("x", dim=dim, status="skipped", message="Too few.") for dim in (1, 2, 3, 7)]
-    text = printed(
-        [*records, run("y", status="timeout", message="Slow."), run("z", 1, message="Hm.")]
-    )
-    assert text.splitlines()[-3:] == [
+    records += [run("y", status="timeout", message="Slow."), run("z", 1, message="Hm.")]
+    assert printed(records).splitlines()[-3:] == [
         "timeout: y on a (d 2, seed 0): Slow.",
         "warning: z on a (d 2, seed 0): Hm.",
         "skipped: x on a (d 1–3, 7, seed 0): Too few.",
     ]
 
 
-def test_awkward_names_are_printed_as_they_are(awkward_records, awkward):
+def test_awkward_names_are_printed_as_they_are(awkward_records, awkward, printed):
     text = printed(awkward_records, width=200)
     assert all(name in text for name in awkward)
     assert "\x1b" not in text

@@ -119,13 +119,15 @@ def _split_table(
         for method in _in_order(whole)
         if any(method in board.ranks for board in whole)
     ]
-    marks = "Bold: the first. Italic: tested, and not separated from it."
+    styles = {cell.style for line in lines for cell in line.values()}
+    marks = " Bold: the first." * ("best" in styles)
+    marks += " Italic: not separated from it." * ("close" in styles)
     untested = [title for title, board in split.items() if board.with_outcome("not tested")]
     marks += f" Some methods could not be tested under: {'; '.join(untested)}." * bool(untested)
     local = [t for t, board in split.items() if len(board.datasets) > 1 and not board.across]
     marks += f" Tests speak for these data sets only under: {'; '.join(local)}." * bool(local)
     caveats = list(dict.fromkeys(text for board in whole for text in board_caveats(board)))
-    legend = [f"{_RANKS} {marks}", meaning(whole[0])]
+    legend = [_RANKS + marks, meaning(whole[0])]
     return Table(name, caption, *filled(lines), legend, caveats, rule_title(whole[0].rule))
 
 
@@ -191,7 +193,9 @@ def _median_cell(board: Leaderboard, scores: Sequence[float]) -> Cell:
 
 
 def _style(board: Leaderboard, name: str) -> Style:
-    if name in board.ranks and board.first and board.ranks[name] == board.ranks[board.first]:
+    if not any(test.cases for test in board.tests.values()):
+        return ""
+    if name in board.ranks and board.ranks[name] == board.ranks[str(board.first)]:
         return "best"
     return "close" if name in board.tests and board.tests[name].outcome in STYLES else ""
 

@@ -1,14 +1,18 @@
 """What is compared with what."""
 
-from manibench.report.studies import arrange
+import pytest
+
+from manibench.errors import InputError
+from manibench.report.analysis import analyse
 from manibench.store.records import Measurement
 
 
-def layout(records):
-    return {
-        (study.source.title, study.rule.slug): {dim: sorted(row) for dim, row in study.rows.items()}
-        for study in arrange(records)
-    }
+def layout(records, **choice):
+    found = {}
+    for c in analyse(records, **choice).comparisons:
+        names = found.setdefault((c.data, c.rule), {}).setdefault(c.dim, [])
+        names += [name for name in c.entries if name not in names]
+    return found
 
 
 def test_another_checksum_for_a_seed_is_another_version(run):
@@ -59,8 +63,8 @@ def test_no_fixed_study_is_made_of_runs_that_a_tuned_one_shows(run):
     assert list(layout(records)) == [("a", "oracle")]
 
 
-def test_a_metric_that_only_a_reference_on_another_seed_has_is_left_out(run, boards):
-    assert boards([run("x"), run("whole", 1, seed=1, role="reference")]) == []
+def test_a_metric_that_only_a_reference_on_another_seed_has_is_left_out(run):
+    assert layout([run("x"), run("whole", 1, seed=1, role="reference")]) == {}
 
 
 def test_a_reference_alone_is_shown(run):
@@ -95,3 +99,51 @@ def test_tuned_runs_differ_by_their_grid_not_by_their_choice(run):
 def test_different_estimators_are_never_one_method(run):
     records = [run("own", 1, dim=d, params={"estimator": e}) for d, e in [(2, "m:A"), (3, "m:B")]]
     assert layout(records)["a", "fixed"] == {2: ["own (m:A)"], 3: ["own (m:B)"]}
+
+
+def test_a_new_default_parameter_does_not_make_another_data_set(run):
+    old = run("x", 1, data_params={"n": 9}, data_changed={})
+    new = run("y", 2, data_params={"n": 9, "pca": None}, data_changed={})
+    assert layout([old, new]) == {("a", "fixed"): {2: ["x", "y"]}}
+
+
+def test_the_defaults_keep_the_plain_name_and_variants_sort_by_number(run):
+    records = [run("x", 1, params={"k": k}) for k in (20, 5, 40, 8)]
+    records.append(run("x", 1, params={"k": 12}, changed={}))
+    assert layout(records)["a", "fixed"][2] == ["x", "x (k=5)", "x (k=8)", "x (k=20)", "x (k=40)"]
+
+
+@pytest.mark.parametrize("changed", [{}, {"k": 12}])
+def test_a_skipped_variant_renames_nothing(run, changed):
+    records = [run("x", 1, data, params={"k": 12}, changed=changed) for data in "ab"]
+    found = layout([*records, run("x", params={"k": 2}, status="skipped")])
+    assert found == {("a", "fixed"): {2: ["x", "x (k=2)"]}, ("b", "fixed"): {2: ["x"]}}
+
+
+def test_scores_under_other_metric_parameters_are_never_mixed(run):
+    seven = Measurement(0.1, True, metric="trust", params={"k": 7})
+    records = [run("x", metrics={"trust": Measurement(0.9, True)})]
+    records.append(run("y", metrics={"trust (k=7)": seven}))
+    found = {c.metric: list(c.entries) for c in analyse(records).comparisons}
+    assert found == {"trust": ["x"], "trust (k=7)": ["y"]}
+
+
+def test_methods_are_chosen_exactly_and_renamed_with_their_variants(run):
+    records = [run(m, 1) for m in ("lle", "hessian_lle", "pca")] + [run("lle", 2, params={"k": 5})]
+    found = layout(records, methods=["lle", "pca"], names={"lle": "LLE"})
+    assert found["a", "fixed"][2] == ["LLE", "LLE (k=5)", "pca"]
+    assert layout(records, methods=["lle (k=5)"])["a", "fixed"][2] == ["lle (k=5)"]
+
+
+@pytest.mark.parametrize(
+    ("choice", "message"),
+    [
+        ({"methods": ["ll"]}, "Unknown method 'll'. Did you mean 'lle'"),
+        ({"names": {"pcaa": "PCA"}}, "Unknown method 'pcaa'"),
+        ({"names": {"lle": "pca"}}, "would both be shown as 'pca'"),
+        ({"methods": []}, "at least one"),
+    ],
+)
+def test_a_wrong_choice_of_methods_is_refused(run, choice, message):
+    with pytest.raises(InputError, match=message):
+        analyse([run("lle", 1), run("pca", 2)], **choice)

@@ -1,0 +1,119 @@
+"""The answer says only what was tested, and the terminal and the tables agree with it."""
+
+import pytest
+
+from manibench.report.analysis import analyse
+from manibench.report.tables.formats import as_markdown
+from manibench.report.wording.answers import answers
+from manibench.store.records import Measurement
+
+
+def said(records):
+    return answers(analyse(records).leaderboards)[0]
+
+
+@pytest.fixture
+def everything(printed, tables):
+    """All that the terminal and the tables say, on one line."""
+
+    def make(records):
+        return " ".join(
+            " ".join([printed(records), *map(as_markdown, tables(records).values())]).split()
+        )
+
+    return make
+
+
+def test_a_timeout_is_named_and_is_no_evidence(run, jackknifed, everything):
+    records = [run("pca", jackknifed(10, 1)), run("tsne", status="timeout")]
+    [answer] = said(records)
+    assert (answer.headline, answer.strength) == (
+        "At d = 2, only pca has a score on error",
+        "no contest",
+    )
+    assert "tsne timed out (1 run)" in " ".join(answer.evidence)
+    assert not any(
+        word in everything(records) for word in ("significant", "paired", "Bold", "leads")
+    )
+
+
+def test_methods_that_share_no_seed_are_not_compared(run, jackknifed, everything):
+    records = [run("x", jackknifed(10, 1)), run("y", jackknifed(10.1, 1), seed=1)]
+    [answer] = said(records)
+    assert answer.strength == "no contest" and "Not compared" in " ".join(answer.evidence)
+    assert "| y | not compared |" in everything(records) and "separated" not in everything(records)
+
+
+@pytest.mark.parametrize(
+    ("gap", "strength", "claim", "word"),
+    [
+        (0.5, "not separated", "x ranks first on error, not separated from y", "not separated"),
+        (9, "significant", "x leads on error", "behind"),
+    ],
+)
+def test_the_headline_and_the_tables_tell_one_story(
+    run, jackknifed, tables, gap, strength, claim, word
+):
+    records = [run("x", jackknifed(10, 1)), run("y", jackknifed(10 + gap, 1, 1))]
+    [answer] = said(records)
+    assert (answer.headline, answer.strength) == (f"At d = 2, {claim}", strength)
+    for name in ("leaderboard.real-fixed-error-d2", "a-fixed-error-paired"):
+        assert word in [cell.text for cell in tables(records)[name].rows[-1]]
+    assert (tables(records)["a-fixed-error"].rows[1][1].style == "close") == (gap < 1)
+
+
+def test_one_seed_leaves_a_lead_untested(run):
+    [answer] = said([run("x", 1), run("y", 90)])
+    assert answer.headline == "At d = 2, x ranks first on error, not tested against y"
+
+
+def test_equal_scores_share_first_place(run):
+    [answer] = said([run("x", 1), run("y", 1)])
+    assert (answer.headline, answer.strength) == (
+        "At d = 2, x and y share first place on error",
+        "not tested",
+    )
+
+
+def test_each_dimension_has_its_answer_with_the_rivals_score_and_the_direction(run, printed):
+    records = [run("x", 10), run("y", 20), run("x", 4, dim=30), run("y", 3, dim=30)]
+    low, high = said(records)
+    assert low.evidence[0] == "x scores 10.00 %, and y 20.00 % (lower is better)."
+    assert high.evidence[0] == "y scores 3.00 %, and x 4.00 % (lower is better)."
+    assert "At d = 30, y ranks first" in printed(records)
+
+
+def test_a_noise_embedding_with_a_clever_ranking_leads_no_headline(run, model):
+    cheat = run("cheat", metrics=model(1, own=True) | {"error": Measurement(90, False)})
+    [answer] = said([cheat, run("pca", 40, metrics=model(40))])
+    assert answer.headline.startswith("At d = 2, pca ranks first on error") and not answer.others
+    aside = " ".join(answer.asides[0])
+    assert "cheat ranks first on model" in aside and "No reduction scores 3.21 %" in aside
+
+
+def test_with_only_that_metric_no_embedding_was_scored_and_its_standing_follows(run, model):
+    [answer] = said([run("x", metrics=model(1, own=True)), run("y", metrics=model(2))])
+    assert answer.headline == "At d = 2, no embedding was scored"
+    assert "x scores 1.00 %, and y 2.00 % (lower is better)." in answer.asides[0]
+
+
+def test_a_method_without_the_leading_score_is_named(run, model):
+    [answer] = said([run("old", metrics=model(1, own=True)), run("x", 5), run("y", 6)])
+    assert "Not scored on error: old." in answer.evidence
+
+
+def test_the_leaderboard_says_where_defaults_were_developed(run, tables):
+    records = [run("x", 1, d, developed_on=["a", "z"]) for d in "ab"] + [
+        run("y", 2, d) for d in "ab"
+    ]
+    told = "x: Defaults developed on a and z: 1 of the 2 data sets here."
+    assert told in said(records)[0].evidence
+    assert told in tables(records)["leaderboard.real-fixed-error-d2"].caveats
+
+
+def test_a_control_or_no_reduction_that_beats_the_first_is_told_of(run):
+    rivals = [run("x", 5), run("y", 6), run("chance", 1, role="control")]
+    evidence = said([*rivals, run("whole", 2, dim=3, role="reference")])[0].evidence
+    assert {"The control chance beats x in 1 of 1 case.", "No reduction scores 2.00 %."} < {
+        *evidence
+    }

@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from manibench.errors import InputError
+from manibench.results import Results
+
+POINTS = np.random.default_rng(0).uniform(size=(60, 2))
+
+
+@pytest.fixture(scope="module")
+def out(run, filled, tmp_path_factory):
+    records = [run("x", error, seed=seed) for seed, error in enumerate((4, 5, 7))]
+    records += [run("x", 20 + seed, seed=seed, params={"k": 3}, note="Mind.") for seed in range(3)]
+    store = filled(tmp_path_factory.mktemp("results"), records, {"embedding": POINTS})
+    store.save(run("<b>", status="failed", message="It broke."), {})
+    store.save_preview(records[0].dataset.preview, {"points": POINTS, "rows": np.arange(60) * 2})
+    return store.root
+
+
+def test_scores_have_students_intervals_and_their_caveats(out):
+    scores = Results(out).scores.set_index("method")
+    interval = stats.ttest_1samp([4, 5, 7], 0).confidence_interval()
+    assert tuple(scores.loc["x", ["low", "high", "seeds"]]) == pytest.approx((*interval, 3))
+    assert "Mind." in scores.notes["x (k=3)"] and scores.failed["<b>"] == 1
+
+
+def test_standings_are_in_order_with_the_gap_to_the_first(out):
+    standings = Results(out).standings
+    assert standings.standing.tolist() == ["first", "behind", "failed"]
+    assert standings.gap[1] == pytest.approx(21 - 16 / 3)
+
+
+def test_an_embedding_is_found_by_the_name_that_the_scores_give(out):
+    results = Results(out)
+    table = results.embedding("x (k=3)", dim=2, seed=1)
+    np.testing.assert_array_equal(table[["x1", "x2"]], POINTS)
+    assert table.row.iloc[-1] == 118
+    assert len(results.embedding("x", seed=1)) == 60
+    with pytest.raises(InputError, match="3 runs fit"):
+        results.embedding("x")
+
+
+def test_figures_are_drawn_without_writing_a_report(out):
+    results = Results(out)
+    assert np.asarray(results.figure("a-fixed-d2-embeddings").convert("L")).std() > 5
+    assert "a-fixed-d2-embeddings" in results.figures and not (out / "figures").exists()
+    with pytest.raises(InputError, match="Did you mean"):
+        results.figure("embeddings")
+
+
+def test_a_notebook_shows_the_answer_the_scores_and_names_as_text(out):
+    html = Results(out)._repr_html_()
+    assert all(part in html for part in ("x leads on error", "5.33", "It broke.", "&lt;b&gt;"))
+
+
+def test_a_folder_that_is_no_store_is_refused(tmp_path):
+    with pytest.raises(InputError, match="not a result store"):
+        Results(tmp_path)

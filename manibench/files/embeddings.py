@@ -130,8 +130,8 @@ def write_h5ad(source: str | Path, target: str | Path, key: str, frame: pd.DataF
     """Write a copy of `source` that also holds an exported table. The source is never changed.
 
     The coordinates become `obsm[key]`, and each per-point score becomes a column of `obs`: with
-    the key `X_lle`, trustworthiness is `lle_trustworthiness`. Entries of those names are replaced
-    in the copy. Cells that are not in the table get NaN.
+    the key `X_lle`, trustworthiness is `lle_trustworthiness`. An earlier `obsm[key]` is kept as
+    `<key>_before`. Cells that are not in the table get NaN.
 
     Example:
         >>> import anndata, numpy as np, pandas as pd, tempfile
@@ -187,6 +187,9 @@ def _copy_with_embedding(source: Path, draft: Path, key: str, frame: pd.DataFram
             anndata.io.write_elem(file, "obs", obs)
             if "obsm" not in file:
                 anndata.io.write_elem(file, "obsm", {})
+            if key in file["obsm"]:
+                spares = (key + "_before" * times for times in count(1))
+                file["obsm"].move(key, next(name for name in spares if name not in file["obsm"]))
             anndata.io.write_elem(file["obsm"], key, placed[axes].to_numpy(float))
 
 

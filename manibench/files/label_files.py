@@ -53,7 +53,9 @@ def _cells(path: Path, options: Options) -> NDArray[Any]:
     if len(lines) < 2:
         raise InputError("It has fewer than two rows.")
     marks = "\t" if ".tsv" in path.suffixes else "\t;,"
-    separator = next((mark for mark in marks if mark in lines[0] and mark in lines[1]), "\t")
+    # R's write.table puts a space after each quoted row name.
+    default = " " if re.match(r'"[^"]*" ', lines[1]) else "\t"
+    separator = next((mark for mark in marks if mark in lines[0] and mark in lines[1]), default)
     first, *rest = ([cell.strip() for cell in cells] for _, cells in split_rows(lines, separator))
     width = max(map(len, [first, *rest]))
     # R writes no cell above the row names.

@@ -50,7 +50,7 @@ def load(path: str | Path, **params: Any) -> Data:
         >>> data.X.shape, data.ids.tolist(), data.labels.tolist()
         ((3, 1), ['c1', 'c2', 'c3'], ['a', 'b', 'a'])
     """
-    path, options = Path(path), Options(**params)
+    path, options = Path(path).absolute(), Options(**params)
     with reading(path):
         table = read_table(path, options)
         refuse_summary(table)

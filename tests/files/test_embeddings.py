@@ -106,6 +106,9 @@ def test_h5ad_copy_holds_the_embedding_by_row(tmp_path):
     np.testing.assert_array_equal(copy.obs["lle_kept"], [np.nan, 0.1, np.nan, 0.3])
     assert (list(copy.obs["type"]), copy.uns["by"]) == (list("abab"), "me")
 
+    write_h5ad(target, again := tmp_path / "again.h5ad", "X_lle", frame.assign(x1=7.0))
+    np.testing.assert_array_equal(anndata.read_h5ad(again).obsm["X_lle_before"], copy.obsm["X_lle"])
+
     written = target.read_bytes()
     for wrong in frame.assign(id=["x", "z"]), frame.assign(row=[4, 1]):
         with pytest.raises(InputError, match="no longer those"):
@@ -113,7 +116,7 @@ def test_h5ad_copy_holds_the_embedding_by_row(tmp_path):
     with pytest.raises(InputError, match="the data itself"):
         write_h5ad(source, source, "X_lle", frame)
     assert (source.read_bytes(), target.read_bytes()) == (before, written)
-    assert set(tmp_path.iterdir()) == {source, target}
+    assert set(tmp_path.iterdir()) == {source, target, again}
 
 
 def test_h5ad_of_the_old_layout_is_copied_whole(tmp_path, need_data):

@@ -299,12 +299,13 @@ META = pd.DataFrame({"cell": IDS, "site": np.arange(N) % 2, "kind": FRAME.kind +
         ("y.txt", csv(META.kind, header=False)),
         ("y.txt", "".join(f"{y:.18e}\n" for y in Y) + "\n"),
         ("y.csv", csv(META.kind)),
+        ("y.txt", '"x"\n' + "".join(f'"{i + 1}" "{y}"\n' for i, y in enumerate(META.kind))),
         ("y.csv", csv(META.kind, index=True)),
         ("y.tsv:kind", csv(META, sep="\t")),
         ("y.csv:kind", csv(META[::-1], sep=";")),
         ("y.csv", csv(META[["cell", "kind"]][::-1], header=False) + "stranger,ant\n"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_labels_come_from_a_second_file(read, tmp_path, name, text):
     (tmp_path / name.partition(":")[0]).write_text(text, encoding="utf-8")

@@ -6,6 +6,7 @@ from sklearn.decomposition import PCA
 
 from manibench import InputError, Output
 from manibench.preparation import prepare
+from manibench.registry import installed
 from manibench_classification.metrics import nn_error
 from manibench_quality import manibench_metrics
 from manibench_suite import manibench_datasets
@@ -74,3 +75,11 @@ def test_a_damaged_file_is_named(load, name, tmp_path, monkeypatch):
         (tmp_path / file.name).write_text("<html>")
     with pytest.raises(InputError, match=f"{DATASETS[name].downloads[0].name} is damaged"):
         load(name)
+
+
+def test_published_figures_name_real_methods_metrics_and_parameters():
+    registry = installed()
+    assert sorted(name for name, dataset in DATASETS.items() if dataset.published) == SURVEY
+    for figure in (figure for dataset in DATASETS.values() for figure in dataset.published):
+        assert set(figure.params) <= set(registry.methods[figure.method].params)
+        assert set(figure.metric_params) <= set(registry.metrics[figure.metric].params)

@@ -14,6 +14,7 @@ from manibench.numerics.settings import positive
 
 _SIZES = 9
 _FLAT = 1e-6
+_ROUNDING = 1e-9
 
 
 def adapt(graph: Graph, dim: int, flatness: float | str) -> Graph:
@@ -29,7 +30,8 @@ def adapt(graph: Graph, dim: int, flatness: float | str) -> Graph:
         eta = max(float(np.median(ratios[:, len(sizes) // 2])), _FLAT)
     else:
         eta = positive("flatness", flatness)
-    passed = np.where(ratios < eta, sizes, 0).max(axis=1)
+    # Points that share the median neighbourhood have its ratio, but for rounding.
+    passed = np.where(ratios < eta * (1 - _ROUNDING), sizes, 0).max(axis=1)
     chosen = np.where(passed > 0, passed, sizes[ratios.argmin(axis=1)])
     contracted = replace(graph, weights=(np.arange(k) < chosen[:, None]).astype(np.float64))
     return replace(graph, weights=per_point(graph, lambda r: _expand(contracted, r, dim, eta)))

@@ -1,17 +1,20 @@
-"""The table in docs/atlas.md: `nn_error` and the number of charts, changing one default at a time.
+"""The tables of docs/atlas.md.
 
-Usage: python benchmarks/atlas_defaults.py [DATASET ...]
+Usage: python benchmarks/atlas_defaults.py {embedding,defaults} [DATASET ...]
 """
 
-import sys
+import argparse
+from collections.abc import Iterator
 from typing import Any
 
-from manibench import Data, Output
-from manibench.data import RANKING_DEPTH
+from manibench import Data, Output, Score, outputs
 from manibench.numerics.sharing import sharing
 from manibench_atlas import Atlas, LocalPCA
-from manibench_classification.metrics import nn_error
+from manibench_basic.estimators import PCA
+from manibench_classification.metrics import model_nn_error, nn_error
 from manibench_images import loaders
+
+Cells = Iterator[tuple[str, str]]
 
 DATASETS = ("semeion", "digits", "yale_b", "coil20")
 DIMS = (2, 10, 30)
@@ -25,31 +28,47 @@ VARIANTS: dict[str, tuple[type[Atlas], dict[str, Any]]] = {
 }
 
 
-def error(data: Data, output: Output) -> str:
-    score = nn_error(data, output)
+def embedding(data: Data, dim: int) -> Cells:
+    """`nn_error` in the embeddings of Atlas and PCA, beside the error in the charts."""
+    atlas = Atlas(dim, random_state=0)
+    yield "Atlas: `nn_error`", _text(nn_error(data, Output(atlas.fit_transform(data.X))))
+    yield "PCA: `nn_error`", _text(nn_error(data, Output(PCA(dim).fit_transform(data.X))))
+    yield "Atlas: `model_nn_error`", _charts_error(data, atlas)
+
+
+def defaults(data: Data, dim: int) -> Cells:
+    """`model_nn_error` and the number of charts, changing one default at a time."""
+    for title, (method, params) in VARIANTS.items():
+        atlas = method(dim, unwrap=None, random_state=0, **params).fit(data.X)
+        yield title, f"{_charts_error(data, atlas)} ({atlas.n_charts_})"
+
+
+def _charts_error(data: Data, atlas: Atlas) -> str:
+    return _text(model_nn_error(data, Output(neighbors=outputs.neighbors(atlas, data.X))))
+
+
+def _text(score: Score | None) -> str:
     assert score is not None
     return f"{score.value:.2f}"
 
 
-def cell(data: Data, atlas: Atlas) -> str:
-    ranking = atlas.fit(data.X).rank_neighbors(RANKING_DEPTH)
-    return f"{error(data, Output(neighbors=ranking))} ({atlas.n_charts_})"
-
-
-def main(names: list[str]) -> None:
-    print("| Data, no reduction | d |", " | ".join(VARIANTS), "|")
-    print("|---" * (len(VARIANTS) + 2) + "|")
-    for name in names:
+def main() -> None:
+    tables = {table.__name__: table for table in (embedding, defaults)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("table", choices=tables)
+    parser.add_argument("datasets", nargs="*", default=DATASETS)
+    arguments = parser.parse_args()
+    for name in arguments.datasets:
         data = getattr(loaders, name)()
-        title = f"`{name}`, {error(data, Output(data.X))}"
+        title = f"`{name}`, {_text(nn_error(data, Output(data.X)))}"
         for dim in DIMS:
-            cells = [
-                cell(data, method(dim, unwrap=None, random_state=0, **params))
-                for method, params in VARIANTS.values()
-            ]
-            print(f"| {title} | {dim} |", " | ".join(cells), "|", flush=True)
+            cells = dict(tables[arguments.table](data, dim))
+            if (name, dim) == (arguments.datasets[0], DIMS[0]):
+                print("| Data, no reduction | d |", " | ".join(cells), "|")
+                print("|---" * (len(cells) + 2) + "|")
+            print(f"| {title} | {dim} |", " | ".join(cells.values()), "|", flush=True)
 
 
 if __name__ == "__main__":
     with sharing():
-        main(sys.argv[1:] or list(DATASETS))
+        main()

@@ -4,7 +4,7 @@ import numpy as np
 from sklearn.metrics.cluster import contingency_matrix
 
 from manibench import Output
-from manibench_classification.metrics import cluster_error
+from manibench_classification.groups import cluster_error
 from manibench_images.loaders import semeion
 from manibench_ltsa.standard import LTSA, AdaptiveLTSA
 from manibench_ltsa.weighted import WeightedLTSA

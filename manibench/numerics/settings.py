@@ -14,6 +14,7 @@ NEIGHBOR_GRID: Mapping[str, Sequence[float]] = {"neighbor_scale": (0.08, 0.22, 0
 The first two give two and three neighbours, which is what data that lies on curves needs.
 """
 GRID_DEVELOPED_ON = ("coil20",)
+"""The data that showed how far down a grid of neighbourhood sizes must reach."""
 ALIGNMENT_DEVELOPED_ON = ("semeion", "yale_b", *GRID_DEVELOPED_ON)
 """For methods with that grid that also use `spectral.bottom_eigenvectors`, and so its guard."""
 

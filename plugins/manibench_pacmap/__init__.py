@@ -1,6 +1,7 @@
 """PaCMAP and LocalMAP, where pacmap is installed."""
 
 import manibench
+from manibench.numerics.settings import GRID_DEVELOPED_ON
 
 
 @manibench.hookimpl
@@ -11,6 +12,7 @@ def manibench_methods() -> list[manibench.Method]:
             estimator="manibench_pacmap.estimator:PaCMAP",
             params={"n_neighbors": 10},
             grid={"n_neighbors": (2, 3, 5, 10, 20, 40)},
+            developed_on=GRID_DEVELOPED_ON,
             requires={"pacmap": 'pip install ".[pacmap]"'},
             citation="Wang, Huang, Rudin and Shaposhnik, Understanding how dimension reduction "
             "tools work: an empirical approach to deciphering t-SNE, UMAP, TriMap, and PaCMAP for "
@@ -22,6 +24,7 @@ def manibench_methods() -> list[manibench.Method]:
             estimator="manibench_pacmap.estimator:LocalMAP",
             params={"n_neighbors": 10},
             grid={"n_neighbors": (2, 3, 5, 10, 20, 40)},
+            developed_on=GRID_DEVELOPED_ON,
             requires={"pacmap": 'pip install ".[pacmap]"'},
             citation="Wang, Sun, Huang and Rudin, Dimension reduction with locally adjusted "
             "graphs, AAAI, 2025",

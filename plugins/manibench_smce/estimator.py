@@ -70,7 +70,7 @@ class SMCE(GraphEmbedder):
 
     def _finish(self, graph: Graph, nearest: IntArray) -> None:
         self._affinity, self._nearest = _affinity(graph), nearest
-        vars(self).pop("clusters_", None)
+        self.__dict__.pop("clusters_", None)
 
 
 def sparse_weights(graph: Graph, sparsity: float) -> FloatArray:

@@ -1,6 +1,7 @@
 """TriMap, where trimap is installed."""
 
 import manibench
+from manibench.numerics.settings import GRID_DEVELOPED_ON
 
 
 @manibench.hookimpl
@@ -11,6 +12,7 @@ def manibench_methods() -> list[manibench.Method]:
             estimator="manibench_trimap.estimator:TriMap",
             params={"n_inliers": 12},
             grid={"n_inliers": (2, 3, 6, 12, 24, 40)},
+            developed_on=GRID_DEVELOPED_ON,
             requires={"trimap": 'pip install ".[trimap]"'},
             citation="Amid and Warmuth, TriMap: large-scale dimensionality reduction using "
             "triplets, arXiv:1910.00204, 2019",

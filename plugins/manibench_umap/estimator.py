@@ -65,7 +65,7 @@ class _Layout(LibraryEmbedder):
     def _embed(self, X: FloatArray) -> ArrayLike:
         if not isinstance(self.min_dist, Real) or not 0 <= self.min_dist <= 1:
             raise InputError(f"min_dist must be a number from 0 to 1, but is {self.min_dist!r}.")
-        self._model = _fit(
+        self._model: Any = _fit(
             X,
             n_components=self.n_components,
             n_neighbors=self._neighbors(len(X)),

@@ -6,7 +6,7 @@ from sklearn.decomposition import PCA
 
 from manibench import Output
 from manibench_atlas import Atlas
-from manibench_classification.metrics import nn_error
+from manibench_classification.metrics import model_nn_error, nn_error
 from manibench_images import loaders
 from manibench_lle.standard import LLE
 
@@ -29,7 +29,7 @@ def fit(data, dim, seed=0, **params):
 
 
 def error(data, atlas):
-    return nn_error(data, Output(neighbors=atlas.rank_neighbors(20))).value
+    return model_nn_error(data, Output(neighbors=atlas.rank_neighbors(20))).value
 
 
 def peer_error(data, peer):

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.spatial import procrustes
 from scipy.spatial.distance import cdist, pdist
 from sklearn.neighbors import KNeighborsRegressor
@@ -97,6 +98,27 @@ def test_layout_counts_the_charts_of_each_point_and_of_those_that_pick_it():
 def test_bad_parameter_is_named(name, value):
     with pytest.raises(InputError, match=name):
         embed(SHEET.X, **{name: value})
+
+
+@pytest.mark.parametrize("factor", [1e-60, 1e60])
+def test_extreme_units_change_nothing(atlas, factor):
+    scaled = Atlas(random_state=0).fit(ROLL.X * factor)
+    assert np.array_equal(scaled.labels_, atlas.labels_)
+    np.testing.assert_allclose(
+        pdist(scaled.embedding_ / factor), pdist(atlas.embedding_), atol=1e-6
+    )
+
+
+def test_the_spanning_tree_gets_the_32_bit_indices_that_older_scipy_needs(monkeypatch):
+    seen = []
+
+    def spy(graph):
+        seen.append(graph.tocsr().indices.dtype)
+        return minimum_spanning_tree(graph)
+
+    monkeypatch.setattr("manibench_atlas.unwrap.orientation.minimum_spanning_tree", spy)
+    embed(SHEET.X)
+    assert set(seen) == {np.dtype(np.int32)}
 
 
 def test_row_order_changes_nothing(atlas):

@@ -3,7 +3,8 @@
 import pytest
 
 from manibench import Output
-from manibench_classification.metrics import cluster_error, nn_error
+from manibench_classification.groups import cluster_error
+from manibench_classification.metrics import nn_error
 from manibench_images.loaders import semeion
 
 

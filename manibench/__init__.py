@@ -20,6 +20,7 @@ from manibench.specs import (
 if TYPE_CHECKING:
     from manibench.conformance import check
     from manibench.notebook import compare
+    from manibench.results import Results
 
 __all__ = [
     "REQUIRED",
@@ -34,6 +35,7 @@ __all__ = [
     "Output",
     "OutputKind",
     "Published",
+    "Results",
     "Score",
     "check",
     "compare",
@@ -41,7 +43,7 @@ __all__ = [
 ]
 
 # Every plugin imports this module, so the runner is loaded only for those who ask for it.
-_LAZY = {"check": "manibench.conformance", "compare": "manibench.notebook"}
+_LAZY = {"check": "manibench.conformance", "compare": "manibench.notebook", "Results": "manibench.results"}
 
 
 def __getattr__(name: str) -> Any:

@@ -143,7 +143,7 @@ def test_a_worker_killed_while_idle_is_replaced(tmp_path, lab):
     with closing(Worker(threads=1)) as worker:
         first = worker.call(tmp_path / "log", os.getpid)
         psutil.Process(first).kill()
-        lab.wait_for(lambda: not psutil.pid_exists(first))
+        lab.wait_for(lambda: psutil.Process(first).status() == psutil.STATUS_ZOMBIE)
         time.sleep(0.5)
         assert worker.call(tmp_path / "log", os.getpid) != first
 

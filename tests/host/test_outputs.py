@@ -1,6 +1,8 @@
 """Outputs are open to plugins, are computed only on demand, and never stand in for an embedding."""
 
 import re
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,28 +14,8 @@ from manibench.registry import installed
 from manibench.store import Store
 from manibench_classification.protocol import training_masks
 
-DENSITY = """
-import manibench
-
-@manibench.hookimpl
-def manibench_outputs():
-    return [manibench.OutputKind("density", member="density")]
-
-@manibench.hookimpl
-def manibench_metrics():
-    return [manibench.Metric("crowding", "zoo_density:crowding", needs=["density"])]
-
-@manibench.hookimpl
-def manibench_figures():
-    return [manibench.Figure("density", "zoo_density:draw", ["density", "crowding"], "How crowded")]
-
-def crowding(data, output):
-    return manibench.Score(output.density.mean(), points=output.density)
-
-def draw(figure, data, outputs):
-    figure.add_subplot().hist(outputs["dense"].density)
-    open("drawn.log", "w").write(f"{list(outputs)} {outputs['dense'].scores['crowding'].value}")
-"""
+MANUAL = (Path(__file__).parents[2] / "docs/plugins.md").read_text("utf-8")
+_, DENSITY, SCRIPT, _ = re.findall(r"```python\n(.*?)```", MANUAL, re.S)
 
 
 def test_a_plugin_adds_an_output_a_metric_and_a_figure_to_a_store_that_is_older(lab):
@@ -48,9 +30,23 @@ def test_a_plugin_adds_an_output_a_metric_and_a_figure_to_a_store_that_is_older(
         "dense": pytest.approx(expected)
     }
     assert lab.fits() == ["Dense", "Columns", "Dense", "density"]
-    assert (lab.cwd / "drawn.log").read_text() == f"['dense'] {expected}"
     assert list((lab.cwd / "reports/local/figures").glob("*-density.pdf"))
     assert "How crowded" in (lab.cwd / "reports/local/index.html").read_text("utf-8")
+
+
+def test_the_manuals_wrapper_runs_another_program_and_follows_edits_to_its_script(lab):
+    (lab.site / "zoo_script.py").write_text(SCRIPT)
+    lab.install("script", "zoo_script")
+    for first in (0, 3):
+        (lab.cwd / "embed.R").write_text(
+            "import sys\n"
+            "rows = [line.strip().split(',') for line in open(sys.argv[3])]\n"
+            f"lines = [','.join(row[{first}:][:int(sys.argv[1])]) for row in rows]\n"
+            "open(sys.argv[4], 'w').write('\\n'.join(lines))\n"
+        )
+        options = [f"method.program={sys.executable}", "dataset=blobs", "metrics=first_cell"]
+        lab.run("method=my_script", *options)
+        assert list(lab.scores().values()) == pytest.approx([np.random.default_rng(0).normal(size=6)[first]])
 
 
 def test_an_output_is_computed_only_when_a_metric_needs_it(notebook, blobs):

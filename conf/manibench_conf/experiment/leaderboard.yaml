@@ -1,7 +1,14 @@
 # @package _global_
-# Every method on every data set, with nothing tuned.
+# Every method on every data set, at its defaults, on at most 1,000 points of each.
+dim: ${oc.select:_narrow.${dataset._plugin_},${_usual}}
+_usual: [2, 10]
+# These have fewer than ten features.
+_narrow:
+  {wifi: 2, mammoth: 2, swiss_roll: 2, swiss_hole: 2, s_curve: 2, gaussian_peak: 2, twin_peaks: 2,
+   sphere: 2, torus: 2}
 hydra:
   sweeper:
     params:
       dataset: glob(*)
+      dataset.subsample: 1000
       method: glob(*)

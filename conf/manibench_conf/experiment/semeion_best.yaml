@@ -1,7 +1,7 @@
 # @package _global_
 # The lowest error on Semeion when validation chooses every parameter, the dimension included.
 dim: [12, 16, 20, 24, 30]
-metrics: [nn_error]
+metrics: [model_nn_error]
 tune: true
 tune_dim: true
 hydra:

@@ -1,7 +1,7 @@
 # @package _global_
 # Semeion with a six-point grid for each method, chosen by validation and by the paper's rule.
 dim: [8, 12, 16, 20, 24, 28, 31, 36, 40, 45]
-metrics: [nn_error]
+metrics: [model_nn_error]
 tune: true
 select: [validation, oracle]
 hydra:

@@ -1,7 +1,7 @@
 # @package _global_
 # The columns of the supplement's Table 1, on our Yale B features, tuned by validation.
 dim: [8, 9, 10]
-metrics: [nn_error]
+metrics: [model_nn_error]
 tune: true
 hydra:
   sweeper:

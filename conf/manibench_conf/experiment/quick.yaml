@@ -1,0 +1,8 @@
+# @package _global_
+# A first look, in a few minutes and with no download.
+dim: 2
+hydra:
+  sweeper:
+    params:
+      dataset: digits,wine,breast_cancer,swiss_roll,s_curve
+      method: pca,atlas,isomap,lle,ltsa,laplacian,smce,kernel_pca,diffusion_map,tsne,random,none

@@ -42,5 +42,7 @@ host += [path.parent.name for path in root.glob("manibench/*/__init__.py")]
 private = sorted(f"manibench.{name}" for name in set(host) - PUBLIC)
 with tempfile.TemporaryDirectory() as folder:
     config = Path(folder, "plugins.toml")
-    config.write_text(CONFIG.format(roots=["manibench", *plugins], plugins=plugins, private=private))
+    config.write_text(
+        CONFIG.format(roots=["manibench", *plugins], plugins=plugins, private=private)
+    )
     sys.exit(lint_imports(str(config), no_cache=True, no_logo=True))

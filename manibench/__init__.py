@@ -43,7 +43,11 @@ __all__ = [
 ]
 
 # Every plugin imports this module, so the runner is loaded only for those who ask for it.
-_LAZY = {"check": "manibench.conformance", "compare": "manibench.notebook", "Results": "manibench.results"}
+_LAZY = {
+    "check": "manibench.conformance",
+    "compare": "manibench.notebook",
+    "Results": "manibench.results",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -46,7 +46,9 @@ def test_the_manuals_wrapper_runs_another_program_and_follows_edits_to_its_scrip
         )
         options = [f"method.program={sys.executable}", "dataset=blobs", "metrics=first_cell"]
         lab.run("method=my_script", *options)
-        assert list(lab.scores().values()) == pytest.approx([np.random.default_rng(0).normal(size=6)[first]])
+        assert list(lab.scores().values()) == pytest.approx(
+            [np.random.default_rng(0).normal(size=6)[first]]
+        )
 
 
 def test_an_output_is_computed_only_when_a_metric_needs_it(notebook, blobs):

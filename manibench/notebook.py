@@ -22,7 +22,7 @@ from manibench.report.frame import results_frame
 from manibench.run import fingerprint
 from manibench.run.execution import execute, limits_of, with_embedding
 from manibench.run.importing import embedding_name
-from manibench.run.job import Job, imported_job, make_job
+from manibench.run.job import SOURCE, Job, imported_job, make_job
 from manibench.run.loading import checked
 from manibench.sandbox.worker import Worker
 from manibench.settings import Settings, default_options, read_settings
@@ -79,7 +79,8 @@ def compare(
     loaded = checked(prepare(from_object(X, labels, truth), settings.seed, **steps))
     fingerprint.forget()
     # The checksum keeps different arrays of one name from superseding each other.
-    jobs = list(_jobs(methods, settings, Dataset(name, ""), {"checksum": loaded.checksum[:8]}))
+    described = {**steps, "checksum": loaded.checksum[:8]}
+    jobs = list(_jobs(methods, settings, Dataset(name, ""), described))
     with ExitStack() as stack:
         store = Store(Path(out or stack.enter_context(tempfile.TemporaryDirectory())).expanduser())
         check_folder(store.root)
@@ -129,13 +130,13 @@ def _jobs(
             yield replace(job, origin=known.origins[given])
         elif inspect.isclass(given):
             # An open declaration lets `grid` set any parameter.
-            own = {} if name == given.__name__ else {"estimator": given.__name__}
+            own = {} if name == given.__name__ else {SOURCE: given.__name__}
             yield make_job(settings, Method(name, REQUIRED), own, dataset, params, given)
         elif hasattr(given, "fit_transform"):
             source = _Configured(given)
             own_dim = getattr(source.last_step, "n_components", None)
             dims = settings.dim or ([own_dim] if isinstance(own_dim, int) else None)
-            described = {"estimator": " ".join(repr(given).split())}
+            described = {SOURCE: " ".join(repr(given).split())}
             method = Method(name, REQUIRED)
             yield make_job(replace(settings, dim=dims), method, described, dataset, params, source)
         elif np.ndim(given) == 2:
@@ -145,8 +146,8 @@ def _jobs(
                 f"{name} must be a method's name, an estimator with fit_transform, or an embedding "
                 f"of shape (n, d), not {type(given).__name__}."
             )
-    for source in settings.embeddings or ():
-        yield imported_job(settings, embedding_name(source), source, dataset, params)
+    for path in settings.embeddings or ():
+        yield imported_job(settings, embedding_name(path), path, dataset, params)
 
 
 def _named(methods: Methods | None) -> dict[str, Any]:

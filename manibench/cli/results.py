@@ -92,8 +92,7 @@ def export(store: Store, record: Record, target: Path, data: Path | None, force:
     elif not source.is_file():
         raise InputError(f"There is no file at {source}. Say where it is now, with --data.")
     else:
-        key = f"X_{record.method.name.removeprefix('X_')}"
-        write_h5ad(source, target, key, table)
+        key = write_h5ad(source, target, f"X_{record.method.name.removeprefix('X_')}", table)
         where += f", as obsm[{key!r}]"
     say(f"Wrote {record.method.name}'s {len(table)} points at d = {record.dim} to {where}.")
 

@@ -126,20 +126,23 @@ def write_table(frame: pd.DataFrame, path: str | Path) -> None:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from error
 
 
-def write_h5ad(source: str | Path, target: str | Path, key: str, frame: pd.DataFrame) -> None:
+def write_h5ad(source: str | Path, target: str | Path, key: str, frame: pd.DataFrame) -> str:
     """Write a copy of `source` that also holds an exported table. The source is never changed.
 
     The coordinates become `obsm[key]`, and each per-point score becomes a column of `obs`: with
-    the key `X_lle`, trustworthiness is `lle_trustworthiness`. An earlier `obsm[key]` is kept as
-    `<key>_before`. Cells that are not in the table get NaN.
+    the key `X_lle`, trustworthiness is `lle_trustworthiness`. Cells that are not in the table get
+    NaN.
+
+    Returns:
+        The key that was used. One that the file already has gets `_manibench` after it.
 
     Example:
         >>> import anndata, numpy as np, pandas as pd, tempfile
         >>> frame = pd.DataFrame({"row": [2, 0], "x1": [0.5, 1.5]})
         >>> with tempfile.TemporaryDirectory() as folder:
         ...     anndata.AnnData(np.eye(3)).write_h5ad(f"{folder}/in.h5ad")
-        ...     write_h5ad(f"{folder}/in.h5ad", f"{folder}/out.h5ad", "X_lle", frame)
-        ...     anndata.read_h5ad(f"{folder}/out.h5ad").obsm["X_lle"].tolist()
+        ...     key = write_h5ad(f"{folder}/in.h5ad", f"{folder}/out.h5ad", "X_lle", frame)
+        ...     anndata.read_h5ad(f"{folder}/out.h5ad").obsm[key].tolist()
         [[1.5], [nan], [0.5]]
     """
     require_extra("anndata", "h5ad")
@@ -150,13 +153,14 @@ def write_h5ad(source: str | Path, target: str | Path, key: str, frame: pd.DataF
         target.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=".") as folder:
             draft = Path(folder, "draft.h5ad")
-            _copy_with_embedding(source, draft, key.replace("/", "_"), frame)
+            key = _copy_with_embedding(source, draft, key.replace("/", "_"), frame)
             draft.replace(target)
     except OSError as error:
         raise InputError(f"Cannot copy {source} to {target}: {error}.") from error
+    return key
 
 
-def _copy_with_embedding(source: Path, draft: Path, key: str, frame: pd.DataFrame) -> None:
+def _copy_with_embedding(source: Path, draft: Path, key: str, frame: pd.DataFrame) -> str:
     import anndata
     import h5py
 
@@ -181,16 +185,16 @@ def _copy_with_embedding(source: Path, draft: Path, key: str, frame: pd.DataFram
                     f"The cells of {source.name} are no longer those that were embedded. Run the "
                     "comparison again, or export to a CSV file."
                 )
+            if "obsm" not in file:
+                anndata.io.write_elem(file, "obsm", {})
+            while key in file["obsm"]:
+                key += "_manibench"
             placed = frame.set_index("row").reindex(range(len(obs)))
             for name in placed.columns.drop([*axes, "id", "label"], errors="ignore"):
                 obs[f"{key.removeprefix('X_')}_{name}"] = placed[name].to_numpy()
             anndata.io.write_elem(file, "obs", obs)
-            if "obsm" not in file:
-                anndata.io.write_elem(file, "obsm", {})
-            if key in file["obsm"]:
-                spares = (key + "_before" * times for times in count(1))
-                file["obsm"].move(key, next(name for name in spares if name not in file["obsm"]))
             anndata.io.write_elem(file["obsm"], key, placed[axes].to_numpy(float))
+    return key
 
 
 def _coordinates(names: Iterable[str]) -> list[str]:

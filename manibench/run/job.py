@@ -17,6 +17,9 @@ from manibench.settings import Settings, naming_the_option, typed
 from manibench.specs import REQUIRED, Dataset, Method, Metric
 from manibench.store.records import metric_key
 
+SOURCE = "source"
+"""The parameter under which a record describes a job's `source`."""
+
 _SET_BY_HOST = {"n_components": "dim", "random_state": "seed"}
 _MAX_GRID = 10_000
 
@@ -90,8 +93,8 @@ def imported_job(
     """The job that scores an embedding made elsewhere."""
     named = source if isinstance(source, str) else "array"
     fixed = replace(settings, embeddings=[named], tune_dim=False, grid={}, published=False)
-    method = Method(name, "", {"source": None})
-    return make_job(fixed, method, {"source": named}, dataset, dataset_params, source)
+    method = Method(name, "", {SOURCE: None})
+    return make_job(fixed, method, {SOURCE: named}, dataset, dataset_params, source)
 
 
 def settable(spec: Method | Dataset) -> dict[str, Any]:

@@ -1,6 +1,9 @@
 """What figures, the explorer and exports need to know of a data set. This runs in the worker."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from manibench.data import FloatArray, IntArray
 from manibench.sandbox.child import kept, stage
@@ -51,7 +54,7 @@ def _neighbors(X: FloatArray) -> IntArray:
     return np.asarray(search.kneighbors(return_distance=False))
 
 
-def _compact(points: FloatArray) -> FloatArray:
+def _compact(points: FloatArray) -> NDArray[Any]:
     """In float32, where that keeps their shape."""
     with np.errstate(over="ignore", invalid="ignore"):
         narrow = points.astype(np.float32)

@@ -15,7 +15,7 @@ from manibench.run import fitting, measuring
 from manibench.run.checks import checked_embedding
 from manibench.run.estimators import Recipe
 from manibench.run.identity import blank_record, metric_version, output_version, repeat_command
-from manibench.run.job import Job, changed_metric, estimator_of, key_of
+from manibench.run.job import SOURCE, Job, changed_metric, estimator_of, key_of
 from manibench.run.loading import Loaded
 from manibench.run.needs import needs_embedding, offered, outputs_for, used_by
 from manibench.run.plan import Fit, is_headline
@@ -175,7 +175,7 @@ class Runner:
         if job.source is None:
             code, params = estimator_of(job.method, fit.params)
         else:
-            code, params = job.source, {k: v for k, v in fit.params.items() if k != "estimator"}
+            code, params = job.source, {k: v for k, v in fit.params.items() if k != SOURCE}
         return Recipe(code, params, fit.dim, job.settings.seed, classes, dict(job.method.arguments))
 
     def _outputs(self, fit: Fit, earlier: Run | None) -> tuple[list[OutputKind], list[OutputKind]]:

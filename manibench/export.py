@@ -81,7 +81,11 @@ def embedding_table(store: Store, record: Record) -> "DataFrame":
 def export_command(record: Record, records: Sequence[Record], folder: str) -> str:
     """The shortest command that exports this run from the store in `folder`."""
     options: dict[str, Any] = {"method": record.method.name}
-    narrower: dict[str, Any] = {"dataset": record.dataset.title, "dim": record.dim, "seed": record.seed}
+    narrower: dict[str, Any] = {
+        "dataset": record.dataset.title,
+        "dim": record.dim,
+        "seed": record.seed,
+    }
     rivals = _fitting(records, **options)
     for name, value in narrower.items():
         if len(fewer := _fitting(rivals, **{name: value})) < len(rivals):

@@ -159,9 +159,7 @@ def _named(methods: Methods | None) -> dict[str, Any]:
     named: dict[str, Any] = {}
     for given in [methods] if isinstance(methods, str | type) else methods:
         if not isinstance(given, str | type):
-            raise InputError(
-                f"Name a {type(given).__name__}, as in methods={{'mine': ...}}."
-            )
+            raise InputError(f"Name a {type(given).__name__}, as in methods={{'mine': ...}}.")
         name = given if isinstance(given, str) else given.__name__
         if isinstance(given, type) and (name in known or name in named):
             raise InputError(f"Two methods are called {name}. Name them in a dict.")

@@ -38,9 +38,8 @@ def _lines(spec: Method | Dataset | Metric, origin: Origin) -> list[str]:
                 missing_requirement(spec),
             ]
         case Dataset():
-            details = [
-                f"dim={literal(list(spec.dims))} {_settings({**defaults(spec), **spec.preparation})}"
-            ]
+            params = {"dim": list(spec.dims), **defaults(spec), **spec.preparation}
+            details = [_settings(params)]
         case Metric():
             better = "higher" if spec.higher_is_better else "lower"
             default = "; measured by default" if spec.default else ""

@@ -106,8 +106,10 @@ def test_h5ad_copy_holds_the_embedding_by_row(tmp_path):
     np.testing.assert_array_equal(copy.obs["lle_kept"], [np.nan, 0.1, np.nan, 0.3])
     assert (list(copy.obs["type"]), copy.uns["by"]) == (list("abab"), "me")
 
-    write_h5ad(target, again := tmp_path / "again.h5ad", "X_lle", frame.assign(x1=7.0))
-    np.testing.assert_array_equal(anndata.read_h5ad(again).obsm["X_lle_before"], copy.obsm["X_lle"])
+    key = write_h5ad(target, again := tmp_path / "again.h5ad", "X_lle", frame.assign(x1=7.0))
+    both = anndata.read_h5ad(again).obsm
+    np.testing.assert_array_equal(both["X_lle"], copy.obsm["X_lle"])
+    assert (key, np.nanmax(both[key])) == ("X_lle_manibench", 7)
 
     written = target.read_bytes()
     for wrong in frame.assign(id=["x", "z"]), frame.assign(row=[4, 1]):

@@ -144,7 +144,9 @@ class Results:
         """
         records = self._records
         if method not in {record.method.name for record in records}:
-            named = [r for runs in self._analysis.runs.values() for n, r in runs if n == method]
+            shown = self._analysis.runs.values()
+            ids = {found.run_id for runs in shown for name, found in runs if name == method}
+            named = [record for record in records if record.run_id in ids]
             records, method = (named, None) if named else (records, method)
         found = find_run(records, method=method, dataset=dataset, dim=dim, seed=seed, run=run)
         return embedding_table(self._store, found)

@@ -2,13 +2,18 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from importlib.metadata import version
 from pathlib import Path
 
+import numpy as np
+
+import manibench
+from manibench.data import Data
 from manibench.report.analysis import analyse
 from manibench.report.contents import Contents
 from manibench.report.explorer import explorer_digest, explorer_page
 from manibench.report.figures.palette import looks, take_turns
-from manibench.report.figures.plots import FigureError, Plot
+from manibench.report.figures.plots import FigureError, Plot, PluginFigure, digest_of
 from manibench.report.folder import CACHE, SIGNATURE, Folder, rewriting
 from manibench.report.frame import results_csv
 from manibench.report.page import render_page
@@ -52,7 +57,13 @@ def build_report(
     """
     # The stores are read under the lock, so that the last command to write has seen every run.
     with rewriting(out) as folder:
-        records = current(record for store in stores for record in store.records())
+        store = _as_typed(stores)
+        inputs = _inputs(
+            stores, figures, [methods and list(methods), dict(names or {}), standalone, store]
+        )
+        if folder.keep_all(inputs):
+            return
+        records = current(record for each in stores for record in each.records())
         analysis = analyse(records, methods, names)
         folder.write({"results.csv": _encoded(results_csv(analysis.table))})
         turns = take_turns(analysis, folder.read_json(COLOURS))
@@ -65,8 +76,28 @@ def build_report(
         folder.write({name: _encoded(text) for name, text in texts.items()})
         pictures = {plot.name: _draw(plot, folder) for plot in contents.plots()}
         explored = set() if standalone else _write_explorer(contents, folder)
-        page = render_page(contents, pictures, explored, _as_typed(stores), standalone)
-        folder.write({"index.html": _encoded(page + SIGNATURE)})
+        page = render_page(contents, pictures, explored, store, standalone)
+        # Damage must be found and told of again, and a figure that failed must be tried again.
+        sound = all(isinstance(picture, bytes) for picture in pictures.values())
+        sound = sound and not any(each.damaged for each in stores)
+        folder.write({"index.html": _encoded(page + SIGNATURE)}, inputs if sound else "")
+
+
+def _inputs(stores: Sequence[Store], figures: Sequence[Figure], options: object) -> str:
+    """A digest of all that a report depends on. It opens no run."""
+    files = [
+        (path.name, (stat := path.stat()).st_ino, stat.st_size, stat.st_mtime_ns)
+        for store in stores
+        for pattern in ("runs/*/*.zip", "data/*.zip")
+        for path in sorted(store.root.glob(pattern))
+    ]
+    package = Path(manibench.__file__).parent
+    patterns = ("export.py", "store/*.py", "report/**/*.py", "report/**/templates/*")
+    code = [path.read_bytes() for pattern in patterns for path in sorted(package.glob(pattern))]
+    empty = Data(np.empty((0, 0)))
+    plugins = [Plot("", "", "", PluginFigure(f.function, empty, {}, [])).digest for f in figures]
+    libraries = [version(name) for name in ("matplotlib", "bokeh")]
+    return digest_of([files, code, list(figures), plugins, libraries, options])
 
 
 def _draw(plot: Plot, folder: Folder) -> bytes | FigureError:

@@ -140,7 +140,7 @@ class Contents:
                 blocks += self._points(comparisons)
             if comparisons[0].is_score:
                 blocks += [*curves(over[True][0], self.looks), *trade_offs(comparisons, self.looks)]
-            parts[rule_title(rule)] = sorted(blocks, key=lambda block: isinstance(block, Plot))
+            parts[rule_title(rule)] = sorted(blocks, key=_files_and_figures_last)
         return Group("tabs", parts, "rule")
 
     def _sweeps(self, sweeps: Sequence[Sweep]) -> Iterator[Block]:
@@ -215,6 +215,10 @@ def _pictured(by_dim: Mapping[int, Item]) -> dict[int, Item]:
     """Of many dimensions, only the lowest and the highest get a leaderboard's figures."""
     dims = sorted(by_dim)
     return {dim: by_dim[dim] for dim in (dims if len(dims) <= _FEW_DIMS else [dims[0], dims[-1]])}
+
+
+def _files_and_figures_last(block: Block) -> tuple[bool, bool]:
+    return isinstance(block, Plot), isinstance(block, Group) and block.kind == "files"
 
 
 def _flattened(blocks: Iterable[Block]) -> Iterator[Block]:

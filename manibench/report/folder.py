@@ -19,6 +19,7 @@ CACHE = ".report.cache"
 SIGNATURE = "<!-- Written by manibench. -->\n"
 """Ends each page."""
 
+_PAGE = "index.html"
 _LOCK = ".report.lock"
 _MANIFEST = f"{CACHE}/written.json"
 _FORMAT_1_MANIFEST = f"{CACHE}/files.json"
@@ -101,6 +102,17 @@ class Folder:
             for name in names
         )
         self._wanted.update(names if current else ())
+        return current
+
+    def keep_all(self, inputs: str) -> bool:
+        """Keep the whole report if its page was made from these inputs, and no file is missing."""
+        whole = all((self.root / name).is_file() for name in self._manifest)
+        current = whole and self._manifest.get(_PAGE, {}).get("inputs") == inputs
+        if current:
+            self._wanted.update(self._manifest)
+        elif _PAGE in self._manifest:
+            # The other files are about to change, and a kill may leave them so.
+            self._record({_PAGE: {"sha256": self._manifest[_PAGE]["sha256"]}})
         return current
 
     def write(self, files: Mapping[str, bytes], inputs: str = "") -> None:

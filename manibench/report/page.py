@@ -17,7 +17,7 @@ from manibench.report.contents import Contents
 from manibench.report.figures.plots import FigureError, Gallery, Plot
 from manibench.report.tables.provenance import provenance_tables
 from manibench.report.tables.table import Cell, Column, Table
-from manibench.report.text import counted, params_text, slug
+from manibench.report.text import counted, params_text, slug, without_folders
 from manibench.report.wording.answers import answers
 from manibench.report.wording.titles import data_title
 from manibench.store.records import DataInfo
@@ -64,6 +64,7 @@ def template(name: str, looks: Mapping[str, Any], standalone: bool, **values: An
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        finalize=lambda value: without_folders(value) if type(value) is str else value,
     )
     numbers = {method: number for number, method in enumerate(looks)}
     environment.filters |= {
@@ -80,8 +81,8 @@ def template(name: str, looks: Mapping[str, Any], standalone: bool, **values: An
 
 
 def _given(data: DataInfo) -> dict[str, Any]:
-    """The parameters worth telling: those that say something, and not the file's own path."""
-    unsaid: tuple[object, ...] = (None, False, "", [], data.file)
+    """The parameters worth telling: those that say something."""
+    unsaid: tuple[object, ...] = (None, False, "", [])
     return {
         name: value
         for name, value in data.params.items()
@@ -109,14 +110,14 @@ def _held(plots: list[Plot], pictures: Mapping[str, bytes | FigureError]) -> dic
 
 def _export_commands(contents: Contents, store: str) -> dict[str, tuple[str, str]]:
     """For each data set, the best method at its lowest d, and the command that exports it."""
-    records = contents.analysis.table.drop_duplicates("run_id")["run"].tolist()
+    records = {run.run_id: run for run in contents.analysis.records}
     commands: dict[str, tuple[str, str]] = {}
     for comparisons in contents.analysis.by_data_and_rule.values():
         pictured = [c for c in comparisons if c.about.headline and EMBEDDING in c.about.used]
         title = comparisons[0].dataset.title
         if title not in commands and (runs := on_one_seed(pictured[:1])):
             name, run = next(iter(runs.items()))
-            commands[title] = name, export_command(run, records, store)
+            commands[title] = name, export_command(records[run.run_id], [*records.values()], store)
     return commands
 
 
@@ -142,5 +143,5 @@ def _cell(table: Table, column: Column, cell: Cell, numbers: Mapping[str, int]) 
         tag += f" style=--s:{cell.share:.2f}"
     margin = f" <small>±{cell.margin_text}</small>" if cell.margin_text else ""
     marks = f"<sup>{marks}</sup>" if (marks := table.marks(cell)) else ""
-    details = f"<p>{escape(cell.details)}" if cell.details else ""
-    return f"<td{tag}>{escape(cell.text)}{margin}{marks}{details}"
+    details = f"<p>{escape(without_folders(cell.details))}" if cell.details else ""
+    return f"<td{tag}>{escape(without_folders(cell.text))}{margin}{marks}{details}"

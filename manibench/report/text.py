@@ -11,6 +11,9 @@ from typing import Any
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 _PLAIN = re.compile(r"[a-zA-Z0-9.-]*")
+_ROOT = r"(?:/|[A-Za-z]:[\\/])"
+# In quotes, a path may have spaces.
+_FOLDERS = re.compile(rf"""(?<=["']){_ROOT}[^"']+[\\/]|(?<![^\s=(\[,]){_ROOT}[^\s"',\]]+[\\/]""")
 _CONTROLS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 # An underscore inside a word has no meaning in Markdown, and metric names are full of them.
 _MARKDOWN = re.compile(r"[\\`*\[\]|$~#]|(?<![^\W_])_|_(?![^\W_])")
@@ -44,6 +47,11 @@ _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"r
 def one_line(text: str) -> str:
     """The text without line breaks, or control codes that a terminal would obey."""
     return _CONTROLS.sub(" ", text).strip()
+
+
+def without_folders(text: str) -> str:
+    """The text with each absolute path cut to its file's name, for a page that will be shared."""
+    return _FOLDERS.sub("", text)
 
 
 def to_markdown(text: str) -> str:

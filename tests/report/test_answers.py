@@ -97,6 +97,11 @@ def test_with_only_that_metric_no_embedding_was_scored_and_its_standing_follows(
     assert "x scores 1.00 %, and y 2.00 % (lower is better)." in answer.asides[0]
 
 
+def test_no_reduction_is_beside_that_metric_in_every_table(run, model, tables):
+    records = [run(m, data=d, metrics=model(e, m == "x")) for e, m in enumerate("xy") for d in "ab"]
+    assert all("3.21" in as_markdown(table) for table in tables(records).values())
+
+
 def test_a_method_without_the_leading_score_is_named(run, model):
     [answer] = said([run("old", metrics=model(1, own=True)), run("x", 5), run("y", 6)])
     assert "Not scored on error: old." in answer.evidence
@@ -106,7 +111,7 @@ def test_the_leaderboard_says_where_defaults_were_developed(run, tables):
     records = [run("x", 1, d, developed_on=["a", "z"]) for d in "ab"] + [
         run("y", 2, d) for d in "ab"
     ]
-    told = "x: Defaults developed on a and z: 1 of the 2 data sets here."
+    told = "x: Defaults were developed on a (1 of these 2 data sets)."
     assert told in said(records)[0].evidence
     assert told in tables(records)["leaderboard.real-fixed-error-d2"].caveats
 

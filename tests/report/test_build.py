@@ -48,6 +48,8 @@ def test_an_unchanged_report_draws_nothing_and_a_changed_figure_is_redrawn(run, 
     build_report([store], tmp_path)
     figure = tmp_path / "figures" / "a-fixed-dimension.png"
     drawn, explored = figure.read_bytes(), (tmp_path / "explorer.html").stat().st_mtime_ns
+    # A run that changes no figure, so that the report is made afresh.
+    store.save(run("y", data="b", status="skipped"), {})
     script = """
 import pathlib, sys
 from manibench.report.build import build_report
@@ -62,6 +64,15 @@ sys.exit(" ".join({"matplotlib", "bokeh", "sklearn", "scipy.stats"} & set(sys.mo
     assert figure.read_bytes() == drawn
     build_report([filled(tmp_path, [run("x", 9, dim=5)])], tmp_path)
     assert figure.read_bytes() != drawn
+
+
+def test_a_report_of_an_unchanged_store_opens_no_run(run, filled, tmp_path, monkeypatch):
+    store = filled(tmp_path, [run("x", 1)])
+    build_report([store], tmp_path)
+    before = sorted(tmp_path.rglob("*"))
+    monkeypatch.setattr(Store, "records", lambda _: pytest.fail("The store was read."))
+    build_report([store], tmp_path)
+    assert sorted(tmp_path.rglob("*")) == before
 
 
 def test_a_method_keeps_its_colour_when_others_come_or_it_runs_again(run, filled, tmp_path):
@@ -94,6 +105,19 @@ def test_the_page_gives_the_export_command_without_a_path_of_this_machine(
     monkeypatch.chdir(tmp_path)
     build_report([store], store.root)
     assert "manibench export out --method y " in page(store.root)
+
+
+def test_the_page_names_a_users_file_but_not_its_folder(run, filled, tmp_path):
+    path = "/home/someone/my study/cells.csv"
+    about = {
+        "file": path,
+        "data_params": {"path": path.replace(" ", "_")},
+        "command": f"manibench 'dataset.path=\"{path}\"'",
+    }
+    broken = run("y", status="failed", message=r"No file C:\Users\someone\y.npy", **about)
+    build_report([filled(tmp_path, [run("x", 1, **about), broken])], tmp_path)
+    assert "someone" not in page(tmp_path) and "study" not in page(tmp_path)
+    assert "<h3>cells.csv</h3>" in page(tmp_path) and "No file y.npy" in page(tmp_path)
 
 
 def test_idle_parameters_are_not_listed(run, filled, tmp_path):

@@ -89,7 +89,7 @@ def test_only_the_reports_own_outdated_files_are_removed(run, filled, tmp_path):
     assert (tmp_path / "figures" / "plot.pdf").exists()
 
 
-@pytest.mark.parametrize("writes", range(1, 8))
+@pytest.mark.parametrize("writes", range(1, 10))
 def test_a_report_that_is_cut_short_leaves_the_folder_ours(
     run, filled, tmp_path, monkeypatch, writes
 ):

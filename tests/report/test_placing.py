@@ -101,6 +101,12 @@ def test_different_estimators_are_never_one_method(run):
     assert layout(records)["a", "fixed"] == {2: ["own (m:A)"], 3: ["own (m:B)"]}
 
 
+def test_files_of_one_name_are_told_apart_by_the_nearest_folder(run):
+    files = ["/top/one/x.csv", "/top/two/x.csv", "/top/y.csv", "x.csv"]
+    found = layout([run("m", 1, "file", file=f, data_params={"path": f}) for f in files])
+    assert [data for data, _ in found] == ["one/x.csv", "two/x.csv", "x.csv", "y.csv"]
+
+
 def test_a_new_default_parameter_does_not_make_another_data_set(run):
     old = run("x", 1, data_params={"n": 9}, data_changed={})
     new = run("y", 2, data_params={"n": 9, "pca": None}, data_changed={})

@@ -10,7 +10,7 @@ from manibench.report.analysis.comparing import compare_all
 from manibench.report.analysis.comparison import Comparison
 from manibench.report.analysis.grouping import grouped
 from manibench.report.analysis.leaderboard import Leaderboard, leaderboards
-from manibench.report.analysis.placing import place
+from manibench.report.analysis.placing import place, with_short_titles
 from manibench.report.analysis.sweeps import Sweep, sweeps
 from manibench.report.frame import tidy_table
 from manibench.store.records import Record
@@ -21,12 +21,14 @@ class Analysis:
     """What a set of runs shows.
 
     Attributes:
-        table: The tidy table of every run, whether or not its method was chosen.
+        records: Every run as it is stored, whether or not its method was chosen.
+        table: Their tidy table.
         runs: By data set (at one setting and version), each run with the name that it is shown by.
         variants: For each name that is shown, what it would be without a display name.
         comparisons: By data set and rule, then by metric (the leading one first), then by d.
     """
 
+    records: list[Record]
     table: pd.DataFrame
     runs: dict[str, list[tuple[str, Record]]]
     variants: dict[str, str]
@@ -58,6 +60,7 @@ def analyse(
         []
     """
     records = list(records)
-    runs, variants, places = place(records, methods, names or {})
-    table = tidy_table(records)
-    return Analysis(table, runs, variants, compare_all(table, places))
+    titled = with_short_titles(records)
+    runs, variants, places = place(titled, methods, names or {})
+    table = tidy_table(titled)
+    return Analysis(records, table, runs, variants, compare_all(table, places))

@@ -1,6 +1,8 @@
 """Where each run is compared: on which data set, under which rule, at which d, by which name."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import PurePath
 
 import pandas as pd
 
@@ -38,6 +40,23 @@ def place(
         {name: variants[run_id] for run_id, name in names.items()},
         pd.DataFrame(rows, columns=["run_id", "data", "rule", "d", "name", "finished"]),
     )
+
+
+def with_short_titles(records: Sequence[Record]) -> list[Record]:
+    """The runs, with each file known by its name, and by only the folders that tell it apart."""
+    parts = {run.dataset.file: PurePath(run.dataset.file).parts for run in records}
+    short = {}
+    for file, own in parts.items():
+        endings = (own[-length:] for length in range(1, len(own)))
+        others = [found for other, found in parts.items() if other != file]
+        unique = (end for end in endings if all(found[-len(end) :] != end for found in others))
+        short[file] = "/".join(next(unique, (file,)))
+    return [
+        replace(run, dataset=replace(run.dataset, file=short[file]))
+        if (file := run.dataset.file)
+        else run
+        for run in records
+    ]
 
 
 def setting_value(data: DataInfo, name: str) -> object:

@@ -227,8 +227,6 @@ def _context(board: Leaderboard) -> Iterator[str]:
                 c.sign * (c.entries[name].mean - c.entries[first].mean) < 0 for c in met
             ):
                 yield f"The control {name} beats {first} in {wins} of {counted(len(met), 'case')}."
-    seen = board.entries[first][0].run.method.developed_on
-    if any(comparison.dataset.name in seen for comparison in board.comparisons):
-        yield from developed_on(board, [first])
+    yield from developed_on(board, [first])
     if board.rule.startswith("oracle"):
         yield "Oracle scores are optimistic: the parameters were chosen on the test score."

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from statistics import median
 
 from manibench.outputs import EMBEDDING
 from manibench.report.analysis.comparison import Comparison, Entry
 from manibench.report.analysis.grouping import grouped
 from manibench.report.analysis.leaderboard import Leaderboard
 from manibench.report.text import counted, listed, params_text
+from manibench.report.wording.titles import with_unit
 from manibench.store.records import Record
 
 _MANY = 100
@@ -69,7 +71,7 @@ def all_caveats(comparisons: Sequence[Comparison]) -> list[str]:
         for name, entry in comparison.entries.items()
         if entry.failed and not entry.scores
     ]
-    return [*_by_caveat(found + failed), *shared_caveats(comparisons)]
+    return [*_by_caveat(found + failed), *_unreduced(comparisons), *shared_caveats(comparisons)]
 
 
 def picture_caveats(
@@ -102,7 +104,7 @@ def board_caveats(board: Leaderboard) -> list[str]:
             "Ranked on under half of the data sets, so listed last.": name in board.sparse,
         }
         found += [(name, text) for text, holds in counts.items() if holds]
-    shared = shared_caveats(board.comparisons)
+    shared = [*_unreduced(board.comparisons), *shared_caveats(board.comparisons)]
     return [*developed_on(board, board.entries), *_by_caveat(found), *shared]
 
 
@@ -111,11 +113,19 @@ def developed_on(board: Leaderboard, names: Iterable[str]) -> list[str]:
     here = {comparison.dataset.name for comparison in board.comparisons}
     found = []
     for name in names:
-        if seen := board.entries[name][0].run.method.developed_on:
-            among = sum(dataset in here for dataset in seen)
-            share = f"{among} of the {counted(len(board.datasets), 'data set')} here"
-            found.append((name, f"Defaults developed on {listed(seen, _MANY)}: {share}."))
+        if seen := [d for d in board.entries[name][0].run.method.developed_on if d in here]:
+            share = f" ({len(seen)} of these {len(here)} data sets)" * (len(here) > 1)
+            found.append((name, f"Defaults were developed on {listed(seen, _MANY)}{share}."))
     return _by_caveat(found)
+
+
+def _unreduced(comparisons: Sequence[Comparison]) -> Iterator[str]:
+    """A method's own outputs may draw on every dimension, so they need this yardstick."""
+    own = [c for c in comparisons if not c.about.headline and not math.isnan(c.unreduced)]
+    for alike in grouped(own, lambda comparison: comparison.metric).values():
+        scores = [comparison.unreduced for comparison in alike]
+        score = "a median of " * (len(set(scores)) > 1) + with_unit(median(scores), alike[0])
+        yield f"No reduction scores {score} on {alike[0].metric}."
 
 
 def tuning_caveats(comparisons: Sequence[Comparison]) -> Iterator[str]:

@@ -137,17 +137,15 @@ class Results:
         """One run's table, as `manibench export` writes it.
 
         Each point has its `row`, any `id` and `label`, `x1` to `xd`, and per-point scores.
-        `method` may also be the name of a variant, or a display name, as `scores` gives it.
+        `method` is a name as `scores` gives it, so it may be a variant's or a display name.
 
         Raises:
             InputError: If no run fits, or several do. The message lists them.
         """
-        records = self._records
-        if method not in {record.method.name for record in records}:
-            shown = self._analysis.runs.values()
-            ids = {found.run_id for runs in shown for name, found in runs if name == method}
-            named = [record for record in records if record.run_id in ids]
-            records, method = (named, None) if named else (records, method)
+        shown = self._analysis.runs.values()
+        ids = {record.run_id for runs in shown for name, record in runs if name == method}
+        named = [record for record in self._records if record.run_id in ids]
+        records, method = (named, None) if named and not run else (self._records, method)
         found = find_run(records, method=method, dataset=dataset, dim=dim, seed=seed, run=run)
         return embedding_table(self._store, found)
 

@@ -122,9 +122,9 @@ def test_the_leaderboard_separates_just_what_the_simulation_does_and_has_power(s
 
 
 def test_paired_test_rarely_parts_equal_methods_and_mostly_finds_three_points(script):
-    trials = np.array([script["simulate_pair"](seed) for seed in range(30)])
+    trials = np.array([script["simulate_pair"](seed) for seed in range(60)])
     false_alarms, found = trials[:, :2].sum(axis=0).astype(int)
-    # Thirty trials can only refute the rates. The benchmark measures them.
-    assert stats.binomtest(false_alarms, 30, 0.07, "greater").pvalue > 0.05
-    assert stats.binomtest(found, 30, 0.5, "less").pvalue > 0.05
+    # Sixty trials can only refute the rates. The benchmark measures them.
+    assert stats.binomtest(false_alarms, 60, 0.07, "greater").pvalue > 0.05
+    assert stats.binomtest(found, 60, 0.5, "less").pvalue > 0.05
     assert trials[:, 3].mean() == pytest.approx(3, abs=0.4)

@@ -74,7 +74,7 @@ def _over_methods(comparison: Comparison) -> Iterator[Sweep]:
     runs = {name: comparison.entries[name].run for name in comparison.order}
     points: dict[str, list[_Point]] = {}
     for method, names in grouped(runs, lambda name: method_name(runs[name])).items():
-        # What tuning chose is no sweep, and nor is a parameter that only some variants have.
+        # What tuning chose is no sweep.
         keys = [
             key
             for key in differing([runs[name].method.changed for name in names])
@@ -83,8 +83,8 @@ def _over_methods(comparison: Comparison) -> Iterator[Sweep]:
         params = {
             name: {k: runs[name].method.params.get(k, "default") for k in keys} for name in names
         }
-        plain = min((name.partition(" (")[0] for name in names), key=len)
-        plain = method if plain == runs[names[0]].method.name else plain
+        # The variants' names begin with the method's display name, if it has one.
+        plain = method if names[0].startswith(method) else names[0].partition(" (")[0]
         for key in keys:
             held = {n: params_text({k: v for k, v in params[n].items() if k != key}) for n in names}
             for setting, alike in grouped(names, held.__getitem__).items():

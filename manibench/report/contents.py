@@ -144,24 +144,33 @@ class Contents:
         return Group("tabs", parts, "rule")
 
     def _sweeps(self, sweeps: Sequence[Sweep]) -> Iterator[Block]:
-        """A table for each metric, and curves for the leading one, a global one and time."""
+        """Tabs for the parameter, then for the dimension, then for the metric."""
 
         def title(sweep: Sweep) -> str:
-            one = sweep.comparisons[0]
-            return f"{sweep.parameter} on {where(sweep.data, one.rule, one.dim)}"
+            return f"{sweep.parameter} on {where(sweep.data, sweep.comparisons[0].rule)}"
 
         parts: dict[str, list[Block]] = {}
         for name, alike in grouped(sweeps, title).items():
-            by_metric = {sweep.comparisons[0].metric: sweep for sweep in alike}
-            wide = [s for s in alike if s.comparisons[0].about.scale == "global"][:1]
-            drawn = [alike[0], *wide, by_metric.get(TIME)]
-            tabs: dict[str, list[Block]] = {
-                metric: [scores.sweep_table(s), *(curves(s, self.looks) if s in drawn else ())]
-                for metric, s in by_metric.items()
-            }
-            parts[name] = [Group("tabs", tabs, "metric")]
+            by_dim = grouped(alike, lambda sweep: sweep.comparisons[0].dim or 0)
+            tabs = {dim_title(dim): [self._swept(by_dim[dim])] for dim in sorted(by_dim)}
+            parts[name] = [Group("tabs", tabs, "d")]
         if parts:
             yield Group("tabs", parts, "sweep")
+
+    def _swept(self, sweeps: Sequence[Sweep]) -> Group:
+        """A table for each metric. The leading one and a global one also get a curve.
+
+        So does the time, if the number of points changes.
+        """
+        by_metric = {sweep.comparisons[0].metric: sweep for sweep in sweeps}
+        drawn = [sweeps[0], *[s for s in sweeps if s.comparisons[0].about.scale == "global"][:1]]
+        if TIME in by_metric and len({c.dataset.n_samples for c in sweeps[0].comparisons}) > 1:
+            drawn.append(by_metric[TIME])
+        tabs: dict[str, list[Block]] = {
+            metric: [scores.sweep_table(s), *(curves(s, self.looks) if s in drawn else ())]
+            for metric, s in by_metric.items()
+        }
+        return Group("tabs", tabs, "metric")
 
     def _points(self, comparisons: Sequence[Comparison]) -> Iterator[Block]:
         """All that needs arrays. They are read for one seed and at most two dimensions."""

@@ -25,6 +25,9 @@ from manibench.store.records import DataInfo
 PICTURE_BYTES = 2_500_000
 """The most that the figures in a page may weigh. Further ones are linked."""
 
+STANDALONE_BYTES = 1_000_000
+"""The same for a standalone page, which is meant to be kept in a repository."""
+
 
 def render_page(
     contents: Contents,
@@ -42,7 +45,7 @@ def render_page(
         standalone: Whether to link to nothing but `results.csv`.
     """
     analysis = contents.analysis
-    held = _held(contents.plots(), pictures)
+    held = _held(contents.plots(), pictures, STANDALONE_BYTES if standalone else PICTURE_BYTES)
     runs = [(name, run) for named in analysis.runs.values() for name, run in named]
     return template("page.html", contents.looks, standalone, pictures=pictures, held=held).render(
         report=contents,
@@ -90,13 +93,15 @@ def _given(data: DataInfo) -> dict[str, Any]:
     }
 
 
-def _held(plots: list[Plot], pictures: Mapping[str, bytes | FigureError]) -> dict[str, Any]:
+def _held(
+    plots: list[Plot], pictures: Mapping[str, bytes | FigureError], room: int
+) -> dict[str, Any]:
     """The figures that fit in the page: the leaderboards', then the galleries, then the rest."""
 
     def priority(plot: Plot) -> tuple[bool, bool]:
         return not plot.name.startswith("leaderboard."), not isinstance(plot.content, Gallery)
 
-    held, room = {}, PICTURE_BYTES
+    held = {}
     for plot in sorted(plots, key=priority):
         webp = pictures[plot.name]
         if isinstance(webp, bytes) and len(webp) <= room:

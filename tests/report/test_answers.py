@@ -102,6 +102,23 @@ def test_no_reduction_is_beside_that_metric_in_every_table(run, model, tables):
     assert all("3.21" in as_markdown(table) for table in tables(records).values())
 
 
+def test_a_rival_whose_score_is_flagged_is_named(run):
+    [answer] = said([run("x", 5), run("y", 6), run("odd", Measurement(1, False, ranked=False))])
+    assert "Scores that the metric flags are not ranked: see odd in the table." in answer.evidence
+
+
+def test_the_settings_of_one_data_set_are_counted_and_what_they_share_is_told(
+    run, jackknifed, tables
+):
+    records = [
+        run(m, jackknifed(10 + gap, 1, gap), data_params={"noise": noise, "subsample": 50})
+        for m, gap in [("x", 0), ("y", 9)]
+        for noise in (1, 2, 3)
+    ]
+    assert "y is the better on 0 of 3 settings" in " ".join(said(records)[0].evidence)
+    assert all("Data: subsample=50." in table.caveats for table in tables(records).values())
+
+
 def test_a_method_without_the_leading_score_is_named(run, model):
     [answer] = said([run("old", metrics=model(1, own=True)), run("x", 5), run("y", 6)])
     assert "Not scored on error: old." in answer.evidence

@@ -67,7 +67,7 @@ class PairedTest:
     """A rival against the first, on the cases that both finished. A failure is never evidence.
 
     Attributes:
-        cases: How many seeds, or on a leaderboard data sets, that is.
+        cases: How many those are: seeds, or on a leaderboard data sets, or one data set's settings.
         wins: In how many of them the rival is the better.
         scores: The first's and the rival's: means over seeds, or medians over data sets.
         gap: The rival's score less the first's, with `margin` for its 95 % interval.

@@ -113,10 +113,11 @@ class Leaderboard:
         """Each other method that may be ranked, against the first."""
         if self.first is None:
             return {}
+        # The settings of a single data set are counted one by one.
         within = [
-            (comparison.dataset.title, comparison.against(self.first))
-            for comparison in self.comparisons
-            if self.first in comparison.rivals
+            (c.dataset.title if len(self.datasets) > 1 else c.data, c.against(self.first))
+            for c in self.comparisons
+            if self.first in c.rivals
         ]
         if len(self.comparisons) == 1:
             return within[0][1]

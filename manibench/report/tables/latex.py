@@ -6,7 +6,7 @@ from manibench.report.tables.table import Cell, Column, Table
 from manibench.report.text import to_latex
 
 # Widths are in digits at \footnotesize, in a paper of 10 points.
-_ONE_COLUMN, _TWO_COLUMNS, _GUTTER = 54, 108, 2
+_ONE_COLUMN, _TWO_COLUMNS, _GUTTER, _LETTER = 54, 110, 2, 0.95
 _LONGEST_LINE, _HEADING_LINE = 45, 14
 _MOST_ROWS = 40
 _LONG_NOTES = 900
@@ -41,7 +41,8 @@ def _width(table: Table, column: Column, cells: Sequence[Cell]) -> float:
             min(len(cell.text), _LONGEST_LINE) * (1.15 if cell.style == "best" else 1) + 0.9 * small
         )
 
-    return _GUTTER + max(*map(len, _heading_lines(column)), *map(length, cells), 0)
+    heading = _LETTER * max(map(len, _heading_lines(column)))
+    return _GUTTER + max(heading, *map(length, cells), 0)
 
 
 def _heading_lines(column: Column) -> list[str]:

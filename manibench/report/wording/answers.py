@@ -58,6 +58,7 @@ def _leading(boards: Sequence[Leaderboard]) -> Answer:
     lead, *rest = scored
     asides = [
         [*_own_outputs(board), f"Here {_claim(board)[0]}.", *_scores(board), *_tests(board)]
+        + ([] if board is lead else list(_flagged(board)))
         for board in scored
         if not board.about.headline and (board is lead or _own_outputs(board))
     ]
@@ -132,7 +133,7 @@ def _scores(board: Leaderboard) -> Iterator[str]:
             ranks = [f"{board.ranks[str(n)]:.2f}" for n in (board.first, name)]
             yield (
                 f"Among {len(board.ranks)} methods, {board.first} has mean rank {ranks[0]} and "
-                f"{name} {ranks[1]}. Their median scores are {first} and {rival} {better}."
+                f"{name} has {ranks[1]}. Their median scores are {first} and {rival} {better}."
             )
     elif len(board.comparisons) == 1:
         entries = board.comparisons[0].entries
@@ -168,10 +169,11 @@ def _tests(board: Leaderboard) -> Iterator[str]:
             basis = "by jackknife" if board.about.replicates else "over seeds"
             yield f"The gap is {gap} ± {margin} (paired test {basis}, {p})."
         else:
-            basis = "Wilcoxon's test" if board.across else "tests within these data sets only"
+            basis = "Wilcoxon's test" if board.across else "the strongest test within these data"
+            cases = counted(test.cases, "data set" if len(board.datasets) > 1 else "setting")
             yield (
-                f"{name} is the better on {test.wins} of {counted(test.cases, 'data set')}, and "
-                f"the median gap is {gap} ({basis}, {p})."
+                f"{name} is the better on {test.wins} of {cases}, and the median gap is {gap} "
+                f"({basis}, {p})."
             )
     if mixed := board.with_outcome("mixed"):
         yield f"Against {listed(mixed)}, which is better depends on the data."
@@ -198,9 +200,15 @@ def _failures(board: Leaderboard) -> Iterator[str]:
         yield f"{listed(told, 8)}. A failure ranks last, but is no evidence in any test."
 
 
+def _flagged(board: Leaderboard) -> Iterator[str]:
+    if names := [name for name, found in board.entries.items() if any(e.flagged for e in found)]:
+        yield f"Scores that the metric flags are not ranked: see {listed(names)} in the table."
+
+
 def _gaps_in_the_field(board: Leaderboard) -> Iterator[str]:
     """Who failed, and who was not compared."""
     yield from _failures(board)
+    yield from _flagged(board)
     if apart := board.with_outcome("not compared"):
         yield f"Not compared with {board.first}, for want of a shared seed: {listed(apart)}."
     if board.first is None:

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import PurePath
 from statistics import median
 
 from manibench.outputs import EMBEDDING
 from manibench.report.analysis.comparison import Comparison, Entry
 from manibench.report.analysis.grouping import grouped
 from manibench.report.analysis.leaderboard import Leaderboard
-from manibench.report.text import counted, listed, params_text
+from manibench.report.text import counted, listed, params_text, without_folders
 from manibench.report.wording.titles import with_unit
 from manibench.store.records import Record
 
@@ -150,12 +151,19 @@ def tuning_caveats(comparisons: Sequence[Comparison]) -> Iterator[str]:
 
 
 def _preparation(comparisons: Sequence[Comparison]) -> Iterator[str]:
-    """One data set's settings, if they are not its defaults and its title does not give them."""
-    if len({comparison.data for comparison in comparisons}) == 1:
-        data, info = comparisons[0].data, comparisons[0].dataset
-        untold = {k: v for k, v in info.changed.items() if f"{k}=" not in data}
-        if untold and not info.file:
-            yield f"Data: {params_text(untold)}."
+    """The settings that all of the data has, if they are not defaults and no title gives them."""
+    if not comparisons:
+        return
+    title, info = comparisons[0].data, comparisons[0].dataset
+    untold = {
+        name: value
+        for name, value in info.changed.items()
+        if all(comparison.dataset.changed.get(name) == value for comparison in comparisons)
+        and f"{name}=" not in title
+        and not (info.file and PurePath(str(value)).name == PurePath(info.file).name)
+    }
+    if untold:
+        yield f"Data: {without_folders(params_text(untold))}."
 
 
 def _edges(entry: Entry) -> list[str]:

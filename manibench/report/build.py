@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 
-import manibench
 from manibench.data import Data
 from manibench.report.analysis import analyse
 from manibench.report.contents import Contents
@@ -91,7 +90,7 @@ def _inputs(stores: Sequence[Store], figures: Sequence[Figure], options: object)
         for pattern in ("runs/*/*.zip", "data/*.zip")
         for path in sorted(store.root.glob(pattern))
     ]
-    package = Path(manibench.__file__).parent
+    package = Path(__file__).parents[1]
     patterns = ("export.py", "store/*.py", "report/**/*.py", "report/**/templates/*")
     code = [path.read_bytes() for pattern in patterns for path in sorted(package.glob(pattern))]
     empty = Data(np.empty((0, 0)))

@@ -31,7 +31,8 @@ def smce_clusters() -> None:
         clusters = SMCE(sparsity=sparsity, n_clusters=10).fit(data.X).clusters_
         purity = contingency_matrix(data.labels, clusters).max(axis=0).sum() / len(clusters)
         matched = cluster_error(data, Output(clusters=clusters))
-        print(f"sparsity={sparsity}: {matched:.1f} {100 * (1 - purity):.1f}")
+        assert matched is not None
+        print(f"sparsity={sparsity}: {matched.value:.1f} {100 * (1 - purity):.1f}")
 
 
 if __name__ == "__main__":

@@ -40,4 +40,4 @@ def test_the_published_error_is_reproduced(make, data, name, dim, params, publis
 @pytest.mark.parametrize("sparsity", [120.0, 9.0])
 def test_smce_clusters_the_digits(make, data, sparsity):
     model = make("smce", sparsity=sparsity, n_clusters=10).fit(data.X)
-    assert cluster_error(data, Output(clusters=model.clusters_)) <= 33
+    assert cluster_error(data, Output(clusters=model.clusters_)).value <= 33

@@ -70,7 +70,7 @@ def _report(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     parser.add_argument(
         "--name", action="append", default=[], metavar="METHOD=TEXT", help="a name to display"
     )
-    parser.add_argument("--standalone", action="store_true", help="only the page and results.csv")
+    parser.add_argument("--standalone", action="store_true", help="link only to results.csv")
     options = parser.parse_intermixed_args(arguments)
     for name in options.name:
         if not all(name.partition("=")):

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from manibench.code import resolve
+from manibench.code import accepted, resolve
 from manibench.data import FloatArray
 from manibench.errors import InputError
 from manibench.numerics.sharing import Savings, sharing
@@ -114,7 +114,7 @@ def _ready(recipe: Recipe, limits: Limits, X: FloatArray) -> Any:
                 f"{limits.memory / GB:.3g} GB. Raise memory_gb, or use fewer points."
             )
         if hasattr(estimator, "warm_up"):
-            estimator.warm_up()
+            estimator.warm_up(**accepted(estimator.warm_up, n_samples=len(X)))
     seed_globals(recipe.seed)
     return estimator
 

@@ -90,6 +90,11 @@ class Measurement:
     uninformative: str = ""
     fit_value: float | None = None
 
+    @property
+    def own_value(self) -> float:
+        """The score of the stored outputs, which is what a picture of them may carry."""
+        return self.value if self.fit_value is None else self.fit_value
+
 
 @dataclass(frozen=True)
 class DataInfo:

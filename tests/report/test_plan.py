@@ -34,6 +34,14 @@ def test_a_picture_carries_only_its_own_scores_and_their_caveats(
     assert plot.caveats == ["x: From a sample.", "x: Mind this."]
 
 
+def test_a_tuned_picture_has_the_score_of_its_own_fit(run, filled, plots, tmp_path):
+    mixed = Measurement(20, False, "%", used=["embedding"], fit_value=18)
+    records = [run("x", mixed, selection="validation")]
+    store = filled(tmp_path, records, {"embedding": POINTS[:, :2]})
+    panel = plots(records, [store])["a-validation-d2-embeddings"].content.panels[-1]
+    assert panel.subtitle == "error 18.00 %"
+
+
 def test_a_curve_of_own_rankings_says_so_and_has_no_reduction_beside_it(run, model, plots):
     plot = plots([run("x", dim=d, metrics=model(d, own=True)) for d in (2, 3)])["a-fixed-dimension"]
     assert "x: From the method's own neighbors, not its embedding." in plot.caveats

@@ -1,5 +1,5 @@
 # @package _global_
-# Every method on every data set, at its defaults, on at most 1,000 points of each.
+# Every method on every data set, at its defaults, on at most 2,000 points of each.
 dim: ${oc.select:_narrow.${dataset._plugin_},${_usual}}
 _usual: [2, 10]
 # These have fewer than ten features.
@@ -10,5 +10,5 @@ hydra:
   sweeper:
     params:
       dataset: glob(*)
-      dataset.subsample: 1000
+      dataset.subsample: 2000
       method: glob(*)

@@ -93,7 +93,7 @@ def run_block(entry: Entry, arrays: Arrays, shown: IntArray) -> str:
             scores.append(
                 {
                     "name": name,
-                    "text": f"{score_text(score.value, score.unit)} {score.unit}".strip(),
+                    "text": f"{score_text(score.own_value, score.unit)} {score.unit}".strip(),
                     "note": score.note if score.ranked else f"Not ranked. {score.note}",
                     "summary": score.summary,
                     "higherIsBetter": score.higher_is_better,

@@ -128,7 +128,7 @@ def _output(run: Record, arrays: Arrays, keys: Mapping[str, str]) -> Output:
     for metric, key in keys.items():
         if score := run.metrics.get(key):
             stored: dict[str, Any] = {f: arrays.get(f"{f}:{key}") for f in _SCORE_ARRAYS}
-            scores[metric] = Score(score.value, score.note, score.ranked, **stored)
+            scores[metric] = Score(score.own_value, score.note, score.ranked, **stored)
     output.scores = scores
     return output
 
@@ -162,4 +162,4 @@ def _view(embedding: NDArray[Any], truth: FloatArray | None) -> FloatArray:
 
 def _subtitle(run: Record, comparisons: Sequence[Comparison]) -> str:
     scores = pictured_scores(run, comparisons)
-    return "\n".join(f"{c.metric} {with_unit(run.metrics[c.metric].value, c)}" for c in scores)
+    return "\n".join(f"{c.metric} {with_unit(run.metrics[c.metric].own_value, c)}" for c in scores)

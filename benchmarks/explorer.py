@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import sync_playwright
 
-from manibench.report.explorer import Entry, View, explorer_page
+from manibench.report.explorer import Pane, View, explorer_page
 from manibench.store import Store
 from manibench.store.records import DataInfo, Measurement, MethodInfo, Record, RunId
 
@@ -53,7 +53,7 @@ def make_view(store: Store) -> View:
         embedding = 5 * random.normal(size=(CLASSES, 2))[labels] + random.normal(size=(POINTS, 2))
         points = {f"points:{score}": random.random(POINTS) for score in scores}
         store.save(record, {"embedding": embedding, **points})
-        entries.append(Entry(name, "#0072b2", record))
+        entries.append(Pane(name, "#0072b2", record))
     return View("cells", "d = 2", entries, [store])
 
 

@@ -101,11 +101,11 @@ def _require(holds: object, otherwise: str) -> None:
 
 
 def _sheet(n: int = 200) -> Data:
-    """A gently bent sheet in five dimensions, whose halves are two classes."""
+    """A gently bent sheet in five dimensions, whose thirds are three classes."""
     rng = np.random.default_rng(0)
     u, v = rng.uniform(-1, 1, (2, n))
     X = np.c_[u, v, 0.3 * u**2, 0.2 * u * v, 0.01 * rng.normal(size=n)]
-    return Data(X, labels=(u > np.median(u)).astype(int), truth=np.c_[u, v])
+    return Data(X, labels=3 * u.argsort().argsort() // n, truth=np.c_[u, v])
 
 
 def _method_checks(

@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 from PIL import Image
 
-from manibench.errors import InputError, unknown
+from manibench.errors import unknown
 from manibench.export import embedding_table, find_run
 from manibench.registry import installed
 from manibench.report.analysis import analyse
@@ -57,9 +57,7 @@ class Results:
         methods: Sequence[str] | None = None,
         names: Mapping[str, str] | None = None,
     ) -> None:
-        self._store = Store(Path(out).expanduser().absolute())
-        if not (self._store.root / "runs").is_dir():
-            raise InputError(f"{out} is not a result store: it has no folder `runs`.")
+        self._store = Store.existing(Path(out).expanduser().absolute())
         self._records = current(self._store.records())
         self._analysis = analyse(self._records, methods, names)
 

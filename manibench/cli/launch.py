@@ -18,8 +18,8 @@ from hydra.types import HydraContext
 from omegaconf import DictConfig, OmegaConf
 
 from manibench.cli import slurm
+from manibench.cli.jobs import close_workers, run_job
 from manibench.cli.journal import Journal
-from manibench.cli.task import close_workers, run_job
 from manibench.run.job import Job
 from manibench.run.provenance import literal, uninterpolated
 from manibench.sandbox.guard import Guard

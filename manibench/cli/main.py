@@ -48,9 +48,9 @@ def _dispatch(arguments: list[str]) -> int:
         return command(parser, arguments[1:])
     if "=" not in word and not word.startswith(("-", "~")):
         raise unknown("command", word, [*_COMMANDS, "--help"])
-    from manibench.cli.comparing import compare
+    from manibench.cli.command import run_command
 
-    return compare(arguments)
+    return run_command(arguments)
 
 
 def _list(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
@@ -75,10 +75,11 @@ def _report(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     for name in options.name:
         if not all(name.partition("=")):
             raise InputError(f"Write --name METHOD=TEXT, not {name!r}.")
-    from manibench.cli.results import open_store, report_on
+    from manibench.cli.reporting import report_on
+    from manibench.store import Store
 
     report_on(
-        [open_store(folder) for folder in options.stores],
+        [Store.existing(folder) for folder in options.stores],
         options.out or options.stores[0],
         options.methods and [name.strip() for name in options.methods.split(",")],
         dict(name.split("=", 1) for name in options.name),
@@ -99,10 +100,11 @@ def _export(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     parser.add_argument("--data", type=Path, help="the run's h5ad file, if it has moved")
     parser.add_argument("--force", action="store_true", help="replace a file of that name")
     asked = parser.parse_args(arguments)
-    from manibench.cli.results import export, open_store
+    from manibench.cli.exporting import export
     from manibench.export import find_run
+    from manibench.store import Store
 
-    store = open_store(asked.store)
+    store = Store.existing(asked.store)
     record = find_run(
         store.records(), asked.method, asked.dataset, asked.dim, asked.seed, asked.run
     )
@@ -112,7 +114,7 @@ def _export(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
 
 def _fetch(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     """Download the data sets that a command needs, for machines that have no network."""
-    from manibench.cli.comparing import add_sweep_arguments
+    from manibench.cli.command import add_sweep_arguments
     from manibench.cli.fetching import fetch
 
     add_sweep_arguments(parser)

@@ -12,7 +12,7 @@ from manibench.errors import InputError
 from manibench.files.cells import NUMERIC, as_text, numbers
 from manibench.files.columns import id_columns
 from manibench.files.options import Name, Names, as_list
-from manibench.files.table import Table, find, find_all, folded
+from manibench.files.table import FileTable, find, find_all, folded
 
 MAX_COLUMNS = 100
 """How many columns that are no features go into `Data.columns`."""
@@ -21,7 +21,7 @@ _SHOWN_CHARACTERS = 100
 _LONGEST_ID = 1000
 
 
-def find_label(table: Table, wanted: Name | None) -> tuple[NDArray[Any] | None, str, list[int]]:
+def find_label(table: FileTable, wanted: Name | None) -> tuple[NDArray[Any] | None, str, list[int]]:
     """The label's cells, its title, and its column if it is one."""
     if wanted is None:
         return table.labels, "the folder", []
@@ -31,7 +31,7 @@ def find_label(table: Table, wanted: Name | None) -> tuple[NDArray[Any] | None, 
     return table.cells(column), table.title(column), [column]
 
 
-def find_truth(table: Table, names: Names) -> tuple[FloatArray | None, list[int]]:
+def find_truth(table: FileTable, names: Names) -> tuple[FloatArray | None, list[int]]:
     """The truth, of shape (n, t) with NaN for what is no number, and the columns in it."""
     parts: list[NDArray[Any]] = []
     columns: list[int] = []
@@ -49,7 +49,7 @@ def find_truth(table: Table, names: Names) -> tuple[FloatArray | None, list[int]
     return np.hstack(parts).astype(float) if parts else None, columns
 
 
-def find_ids(table: Table, columns: list[int]) -> NDArray[np.str_] | None:
+def find_ids(table: FileTable, columns: list[int]) -> NDArray[np.str_] | None:
     """The format's own IDs, or else the likeliest array or column whose cells all differ."""
     if table.ids is not None:
         return table.ids
@@ -61,7 +61,7 @@ def find_ids(table: Table, columns: list[int]) -> NDArray[np.str_] | None:
     return None
 
 
-def other_columns(table: Table, columns: list[int]) -> dict[str, NDArray[Any]]:
+def other_columns(table: FileTable, columns: list[int]) -> dict[str, NDArray[Any]]:
     """These columns and the arrays beside them: numbers, with NaN where missing, or else text."""
     named = _vectors(table)
     shown = sorted(sorted(columns, key=lambda column: column not in table.raw)[:MAX_COLUMNS])
@@ -76,7 +76,7 @@ def other_columns(table: Table, columns: list[int]) -> dict[str, NDArray[Any]]:
     return named
 
 
-def _beside(table: Table, wanted: Name) -> str:
+def _beside(table: FileTable, wanted: Name) -> str:
     """The name of the array beside the matrix that is meant, or nothing if a column is meant."""
     names = list(table.beside)
     is_column = isinstance(wanted, int) or wanted in table.names
@@ -85,7 +85,7 @@ def _beside(table: Table, wanted: Name) -> str:
     return names[find(str(wanted), names, "annotation" if any(table.names) else "array")]
 
 
-def _per_point(table: Table, name: str) -> NDArray[Any]:
+def _per_point(table: FileTable, name: str) -> NDArray[Any]:
     stored = table.beside[name]
     dense = stored.toarray() if hasattr(stored, "toarray") else np.asarray(stored)
     array = np.atleast_1d(dense.squeeze())
@@ -98,7 +98,7 @@ def _per_point(table: Table, name: str) -> NDArray[Any]:
     return array
 
 
-def _vectors(table: Table) -> dict[str, NDArray[Any]]:
+def _vectors(table: FileTable) -> dict[str, NDArray[Any]]:
     """The arrays beside the matrix that hold one value for each point, and no pickles."""
     return {
         name: _per_point(table, name)

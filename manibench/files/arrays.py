@@ -17,7 +17,7 @@ from manibench.errors import InputError
 from manibench.files.cells import NUMERIC
 from manibench.files.matrix import MAX_STREAMED_GB, Matrix, require_shape, require_size
 from manibench.files.options import Options, as_list
-from manibench.files.table import Table, find, listing
+from manibench.files.table import FileTable, find, listing
 
 
 class Npy:
@@ -70,16 +70,16 @@ def open_npy(path: Path) -> Npy:
     return array
 
 
-def read_npy(path: Path, options: Options) -> Table:
+def read_npy(path: Path, options: Options) -> FileTable:
     """One array, whose columns are known by number; or a record array."""
     array = open_npy(path)
     if array.dtype.names:
         records = np.asarray(array)
-        return Table.of_columns((name, records[name]) for name in array.dtype.names)
+        return FileTable.of_columns((name, records[name]) for name in array.dtype.names)
     return from_matrix(array, options.transpose)
 
 
-def read_npz(path: Path, options: Options) -> Table:
+def read_npz(path: Path, options: Options) -> FileTable:
     """Named arrays, or one matrix from `scipy.sparse.save_npz`."""
     with zipfile.ZipFile(path) as archive:
         arrays = {
@@ -93,7 +93,7 @@ def read_npz(path: Path, options: Options) -> Table:
     return from_arrays(arrays, options)
 
 
-def read_h5ad(path: Path, options: Options) -> Table:
+def read_h5ad(path: Path, options: Options) -> FileTable:
     """`X`, a layer or an entry of `obsm`, with the label and the truth from `obs` or `obsm`."""
     import anndata
     import h5py
@@ -126,7 +126,9 @@ def unpacked_size(node: Any) -> int:
     return int(node.nbytes) if hasattr(node, "dtype") else sum(map(unpacked_size, node.values()))
 
 
-def from_anndata(cells: Any, options: Options, layers: Mapping[str, Any] | None = None) -> Table:
+def from_anndata(
+    cells: Any, options: Options, layers: Mapping[str, Any] | None = None
+) -> FileTable:
     """An AnnData's chosen matrix. `layers` stands in for its own matrices."""
     layers = layers or {**cells.layers, **({} if cells.X is None else {"X": cells.X})}
     matrices = {**cells.obsm, **layers}
@@ -144,7 +146,7 @@ def from_anndata(cells: Any, options: Options, layers: Mapping[str, Any] | None 
     )
 
 
-def read_ply(path: Path, options: Options) -> Table:
+def read_ply(path: Path, options: Options) -> FileTable:
     """The vertices of a point cloud or a mesh. Their other properties stand beside them."""
     from trimesh.exchange.ply import load_ply
 
@@ -154,13 +156,13 @@ def read_ply(path: Path, options: Options) -> Table:
             "vertex"
         ]
     properties = {name: np.ravel(vertex["data"][name]) for name in vertex["properties"]}
-    table = Table.of_columns((axis, properties.pop(axis)) for axis in "xyz")
+    table = FileTable.of_columns((axis, properties.pop(axis)) for axis in "xyz")
     if len(table) != vertex["length"]:
         raise InputError(f"It ends after {len(table)} of its {vertex['length']} vertices.")
     return replace(table, beside=properties, all_features=True)
 
 
-def from_arrays(arrays: Mapping[str, Any], options: Options) -> Table:
+def from_arrays(arrays: Mapping[str, Any], options: Options) -> FileTable:
     """The array of points among several, with the others beside it."""
     names = list(arrays)
     if options.key is not None or "X" in names:
@@ -181,7 +183,7 @@ def from_arrays(arrays: Mapping[str, Any], options: Options) -> Table:
     )
 
 
-def from_matrix(array: Any, transpose: bool = False) -> Table:
+def from_matrix(array: Any, transpose: bool = False) -> FileTable:
     """A table from a matrix or a stack of images: dense, sparse or lazy."""
     if not hasattr(array, "dtype") or array.dtype.kind not in NUMERIC:
         array = np.asarray(array)
@@ -199,7 +201,7 @@ def from_matrix(array: Any, transpose: bool = False) -> Table:
         array = np.moveaxis(array, -1, 0) if transpose else array
         values = Matrix.of(array.reshape(len(array), -1))
     item = shape[:-1] if transpose else shape[1:]
-    return Table(
+    return FileTable(
         [""] * values.shape[1],
         values,
         image_shape=item if len(item) == 2 else None,

@@ -12,7 +12,7 @@ from manibench.errors import InputError
 from manibench.files.cells import as_text, is_decorated_number, is_number
 from manibench.files.matrix import Matrix
 from manibench.files.options import Options
-from manibench.files.table import Table, find_all, folded, listing
+from manibench.files.table import FileTable, find_all, folded, listing
 
 LABEL_NAME = re.compile(r"labels?|class(es)?|target|category|cluster")
 
@@ -34,7 +34,7 @@ _MIN_ROWS_FOR_PATTERN = 10
 
 
 def choose_features(
-    table: Table, options: Options, taken: dict[int, str], classes: IntArray | None
+    table: FileTable, options: Options, taken: dict[int, str], classes: IntArray | None
 ) -> tuple[list[int], list[str]]:
     """The feature columns, and notes that account for every column.
 
@@ -64,7 +64,7 @@ def choose_features(
     return features, [f"Feature columns ({len(features)}): {titles}.", *notes]
 
 
-def id_columns(table: Table, others: Iterable[int]) -> list[int]:
+def id_columns(table: FileTable, others: Iterable[int]) -> list[int]:
     """Those of the columns that may name the points, the likeliest first."""
     ranks = {}
     for column in others:
@@ -90,7 +90,7 @@ def is_plainly_id(name: str, values: FloatArray) -> bool:
     )
 
 
-def is_text(table: Table, column: int) -> bool:
+def is_text(table: FileTable, column: int) -> bool:
     """Whether nearly all of a column's filled cells are words."""
     if not (words := table.words(column)).any():
         return False
@@ -98,7 +98,7 @@ def is_text(table: Table, column: int) -> bool:
     return bool(numbers <= _NUMBERS_IN_TEXT * (numbers + words.sum()))
 
 
-def _not_features(table: Table, columns: list[int], classes: IntArray | None) -> dict[int, str]:
+def _not_features(table: FileTable, columns: list[int], classes: IntArray | None) -> dict[int, str]:
     """Those of the columns that are no features, each with the reason."""
     low, high, whole = _survey(table.values)
     recoded = _recodes(table.values, whole & (low < high), classes)
@@ -146,12 +146,12 @@ def _survey(values: Matrix) -> tuple[FloatArray, FloatArray, BoolArray]:
     return low, high, whole & (np.fmax(-low, high) < 1e20)
 
 
-def _distinct(table: Table, column: int) -> int:
+def _distinct(table: FileTable, column: int) -> int:
     values = table.values.take(columns=[column])[:]
     return len(np.unique(values[values == values]))
 
 
-def _numbers_the_rows(table: Table, column: int, low: float, high: float) -> bool:
+def _numbers_the_rows(table: FileTable, column: int, low: float, high: float) -> bool:
     """Whether whole numbers all differ, and leave few gaps or are leading serial numbers."""
     n = len(table)
     gaps = high - low + 1 - n
@@ -163,7 +163,9 @@ def _numbers_the_rows(table: Table, column: int, low: float, high: float) -> boo
     return fits and _distinct(table, column) == n
 
 
-def _ask_about_id(table: Table, columns: list[int], spans: FloatArray, whole: BoolArray) -> None:
+def _ask_about_id(
+    table: FileTable, columns: list[int], spans: FloatArray, whole: BoolArray
+) -> None:
     """Stop at a first or last column without a name that could be an ID or a measurement."""
     if len(columns) < 2 or any(table.names):
         return

@@ -25,7 +25,7 @@ from manibench.files.faults import refuse_summary
 from manibench.files.formats import read_table, reading
 from manibench.files.loader import assemble
 from manibench.files.options import Options, require_extra, without_option_hints
-from manibench.files.table import Table, folded
+from manibench.files.table import FileTable, folded
 from manibench.preparation import prepare
 
 # A spreadsheet would run such text as a formula, unless an apostrophe precedes it.
@@ -54,7 +54,7 @@ def read_embedding(path: str | Path) -> Data:
         table = read_table(path, Options())
         if axes := _coordinates(table.beside):
             names = [name for name in ("row", "id", *axes) if name in table.beside]
-            table = Table.of_columns((name, np.ravel(table.beside[name])) for name in names)
+            table = FileTable.of_columns((name, np.ravel(table.beside[name])) for name in names)
         axes = _coordinates(table.names)
         is_exported = bool(axes) and "row" in table.names
         if not is_exported:
@@ -70,7 +70,7 @@ def read_embedding(path: str | Path) -> Data:
         )
 
 
-def _ids(table: Table, unique: NDArray[Any] | None, is_exported: bool) -> NDArray[Any] | None:
+def _ids(table: FileTable, unique: NDArray[Any] | None, is_exported: bool) -> NDArray[Any] | None:
     """IDs that repeat are returned too, so that the rows are not matched by order unawares."""
     if is_exported:
         cells = as_text(table.cells(table.names.index("id"))) if "id" in table.names else None

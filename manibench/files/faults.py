@@ -7,13 +7,13 @@ import numpy as np
 from manibench.data import BoolArray, FloatArray, IntArray
 from manibench.errors import InputError
 from manibench.files.cells import as_text, is_decorated_number
-from manibench.files.table import Table, listing
+from manibench.files.table import FileTable, listing
 
 _DROP_HINT = "To leave out incomplete rows, set dataset.missing=drop."
 _SUMMARY = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|mean|average):?", re.IGNORECASE)
 
 
-def refuse_summary(table: Table) -> None:
+def refuse_summary(table: FileTable) -> None:
     """Stop at a spreadsheet's closing row of totals."""
     for cells in table.raw.values() if table.lines and table.ids is None else ():
         last = str(cells[-1]).strip()
@@ -24,7 +24,7 @@ def refuse_summary(table: Table) -> None:
             raise InputError(f"{place} ({last!r}) sums up the others. Delete it from the file.")
 
 
-def incomplete_rows(table: Table, columns: list[int], may_drop: bool) -> BoolArray:
+def incomplete_rows(table: FileTable, columns: list[int], may_drop: bool) -> BoolArray:
     """The rows that lack a value in these columns. Any other fault there is an error."""
     values = table.values.take(columns=columns)
     faulty = values.rows_where(lambda piece: ~np.isfinite(piece))
@@ -58,7 +58,7 @@ def incomplete_rows(table: Table, columns: list[int], may_drop: bool) -> BoolArr
     raise InputError(f"{fault}{count}{f' {_DROP_HINT}' * (not wrong.any())} {hint}")
 
 
-def rows_without_truth(table: Table, truth: FloatArray, may_drop: bool) -> BoolArray:
+def rows_without_truth(table: FileTable, truth: FloatArray, may_drop: bool) -> BoolArray:
     """The rows whose truth is missing, if they may be left out."""
     wrong = (np.isinf(truth) if may_drop else ~np.isfinite(truth)).any(axis=1)
     if wrong.any():
@@ -69,7 +69,9 @@ def rows_without_truth(table: Table, truth: FloatArray, may_drop: bool) -> BoolA
     return np.asarray(np.isnan(truth).any(axis=1))
 
 
-def rows_without_label(table: Table, classes: IntArray, title: str, may_drop: bool) -> BoolArray:
+def rows_without_label(
+    table: FileTable, classes: IntArray, title: str, may_drop: bool
+) -> BoolArray:
     """The rows of class -1, if they may be left out."""
     if not may_drop and classes.min() < 0:
         index = int(classes.argmin())
@@ -78,7 +80,7 @@ def rows_without_label(table: Table, classes: IntArray, title: str, may_drop: bo
     return classes < 0
 
 
-def dropped_note(table: Table, dropped: BoolArray) -> list[str]:
+def dropped_note(table: FileTable, dropped: BoolArray) -> list[str]:
     """Which rows were left out."""
     if dropped.all():
         raise InputError(

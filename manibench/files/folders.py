@@ -13,7 +13,7 @@ from manibench.errors import InputError
 from manibench.files.arrays import from_matrix
 from manibench.files.matrix import MAX_SHAPE, Matrix, require_size
 from manibench.files.options import Options
-from manibench.files.table import Table
+from manibench.files.table import FileTable
 from manibench.files.tabular import files_in, open_text, split_rows
 
 IMAGE_SUFFIXES = ".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".pgm", ".ppm"
@@ -21,7 +21,7 @@ IMAGE_SUFFIXES = ".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".web
 _SPARSE_ENTRY_BYTES = 16
 
 
-def read_mtx(path: Path, options: Options) -> Table:
+def read_mtx(path: Path, options: Options) -> FileTable:
     """A Matrix Market file. Beside a list of barcodes it is 10x's, whose columns are the cells."""
     from scipy.io import mminfo, mmread
 
@@ -42,7 +42,7 @@ def read_mtx(path: Path, options: Options) -> Table:
     # Counts of antibodies or guides are on another scale, and would swamp the genes.
     genes = [i for i, row in enumerate(features) if row[2:3] == ["Gene Expression"]] or range(width)
     others = [f"Left out {width - len(genes)} features of other types than Gene Expression."]
-    return Table(
+    return FileTable(
         [features[i][:2][-1] for i in genes],
         table.values.take(columns=genes),
         ids=np.array([row[0] for row in barcodes]),
@@ -61,7 +61,7 @@ def _companion(matrix: Path, *names: str) -> list[list[str]]:
     return []
 
 
-def read_images(folder: Path, options: Options) -> Table:
+def read_images(folder: Path, options: Options) -> FileTable:
     """A point for each image, in the class that its sub-folder names. Pixels are read on demand."""
     from PIL import Image, ImageOps
 
@@ -110,7 +110,7 @@ def read_images(folder: Path, options: Options) -> Table:
         return image.reshape(1, -1)
 
     classes = np.array([file.parent.name for file in files])
-    return Table(
+    return FileTable(
         [""] * first.size,
         replace(Matrix.reading(read, first.dtype, (len(files), first.size)), step=1),
         ids=np.array([file.as_posix() for file in files]),

@@ -9,14 +9,14 @@ from manibench.errors import InputError
 from manibench.files import arrays, folders, matlab, tabular
 from manibench.files.grid import transposed
 from manibench.files.options import Options, require_extra
-from manibench.files.table import Table, listing
+from manibench.files.table import FileTable, listing
 
 
 @dataclass(frozen=True)
 class _Format:
     """A reader, the options that only some readers take, and the module of its extra."""
 
-    read: Callable[[Path, Options], Table]
+    read: Callable[[Path, Options], FileTable]
     options: tuple[str, ...] = ()
     module: str = ""
 
@@ -39,7 +39,7 @@ _FORMATS = {
 }
 
 
-def read_table(path: Path, options: Options) -> Table:
+def read_table(path: Path, options: Options) -> FileTable:
     """The contents of a file or a folder, with a row for each point."""
     name, path = _folder_format(path) if path.is_dir() else (_file_format(path), path)
     kind = _FORMATS[name]

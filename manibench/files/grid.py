@@ -14,7 +14,7 @@ from manibench.files.columns import is_id_name, is_text
 from manibench.files.header import HEADER_HINT, Row, split_head
 from manibench.files.matrix import Matrix, require_size
 from manibench.files.options import DECIMALS, Options
-from manibench.files.table import Table, folded
+from manibench.files.table import FileTable, folded
 
 HEAD_ROWS = 100
 
@@ -26,7 +26,7 @@ def filled_rows(rows: Iterable[Row]) -> Iterator[Row]:
     return (row for row in rows if any(map(str.strip, row[1])))
 
 
-def read_grid(rows: Iterator[Row], options: Options, separator: str | None = None) -> Table:
+def read_grid(rows: Iterator[Row], options: Options, separator: str | None = None) -> FileTable:
     """Read `filled_rows`. Without a separator they are a sheet's, whose numbers have points."""
     rest = list(islice(rows, HEAD_ROWS + (options.header or 0)))
     if len(rest) < 2:
@@ -55,7 +55,7 @@ def read_grid(rows: Iterator[Row], options: Options, separator: str | None = Non
     return replace(table, notes=notes)
 
 
-def transposed(table: Table) -> Table:
+def transposed(table: FileTable) -> FileTable:
     """A table whose points were its columns: the header names them, and column 1 the features."""
     first = table.names[0]
     has_names = is_text(table, 0) or is_id_name(first) or (any(table.names) and not first)
@@ -68,7 +68,7 @@ def transposed(table: Table) -> Table:
             for i, c in enumerate(points)
         ]
         raw[int(index)] = np.array(row, object)
-    return Table(
+    return FileTable(
         [name.strip() for name in as_text(table.cells(0))] if has_names else [""] * len(table),
         Matrix.of(values),
         [column + 1 for column in points],
@@ -117,7 +117,7 @@ def _fit(row: Row, width: int, aligned: bool) -> Row:
     return line, cells + [""] * (width - len(cells))
 
 
-def _parse(rows: Iterator[Row], names: list[str], decimal: str, options: Options) -> Table:
+def _parse(rows: Iterator[Row], names: list[str], decimal: str, options: Options) -> FileTable:
     width, label = len(names), options.label
     values, lines = array("d"), array("q")
     # Text is kept where 007 and 7 may differ, and from the batch in which a column has a word.
@@ -144,4 +144,6 @@ def _parse(rows: Iterator[Row], names: list[str], decimal: str, options: Options
         lines.extend(line for line, _ in batch)
         require_size(8 * len(values))
     matrix = Matrix.of(np.frombuffer(values).reshape(-1, width))
-    return Table(names, matrix, lines, {c: np.array(t, object) for c, t in raw.items()}, decimal)
+    return FileTable(
+        names, matrix, lines, {c: np.array(t, object) for c, t in raw.items()}, decimal
+    )

@@ -14,13 +14,13 @@ from manibench.files.arrays import open_npy
 from manibench.files.columns import LABEL_NAME, is_id_name
 from manibench.files.formats import TEXT_SUFFIXES, reading
 from manibench.files.options import Options
-from manibench.files.table import Table, find, folded, listing
+from manibench.files.table import FileTable, find, folded, listing
 from manibench.files.tabular import open_text, split_rows
 
 _FILE = re.compile(rf"(.+\.(npy|{'|'.join(TEXT_SUFFIXES)}))(?::(.+))?", re.IGNORECASE)
 
 
-def with_label_file(table: Table, options: Options, source: Path) -> tuple[Table, Options]:
+def with_label_file(table: FileTable, options: Options, source: Path) -> tuple[FileTable, Options]:
     """If the label names a file, the table with that file's columns beside it, and the label."""
     match = _FILE.fullmatch(str(options.label))
     if not match or folded(match[0]) in map(folded, [*table.names, *table.beside]):

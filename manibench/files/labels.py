@@ -11,7 +11,7 @@ from manibench.data import IntArray
 from manibench.errors import InputError
 from manibench.files.cells import as_text, is_missing, number
 from manibench.files.options import Name
-from manibench.files.table import Table, folded, listing
+from manibench.files.table import FileTable, folded, listing
 
 # In a code this short, such as a letter or a genotype, case has a meaning.
 _CASED_CODE_LENGTH = 2
@@ -32,7 +32,9 @@ def code_classes(labels: NDArray[Any], title: str) -> tuple[list[Name], IntArray
     return list(code_of), np.array([code_of.get(name_of.get(cell, ""), -1) for cell in cells])
 
 
-def check_classes(table: Table, title: str, names: Sequence[Name], classes: IntArray) -> list[str]:
+def check_classes(
+    table: FileTable, title: str, names: Sequence[Name], classes: IntArray
+) -> list[str]:
     """Refuse labels that are no classes, and say what they are. Rows of class -1 do not count."""
     sizes = np.bincount(classes[classes >= 0], minlength=len(names))
     present = [repr(names[code]) for code in np.flatnonzero(sizes).tolist()]

@@ -22,7 +22,7 @@ from manibench.files.label_files import with_label_file
 from manibench.files.labels import check_classes, code_classes
 from manibench.files.matrix import Matrix
 from manibench.files.options import Options
-from manibench.files.table import Table
+from manibench.files.table import FileTable
 from manibench.preparation import MAX_DENSE_GB
 
 MAX_FEATURE_COLUMNS = 50
@@ -58,7 +58,7 @@ def load(path: str | Path, **params: Any) -> Data:
     return replace(data, notes=[f"{path.name} has {len(table)} points.", *data.notes])
 
 
-def assemble(table: Table, options: Options) -> Data:
+def assemble(table: FileTable, options: Options) -> Data:
     """Choose the label, the truth, the features and the rows that are kept."""
     # A matrix that can only be subsampled is not read through first: `prepare` checks its sample.
     is_huge = 8 * math.prod(table.values.shape) > MAX_DENSE_GB * 1e9

@@ -14,12 +14,12 @@ from scipy.io import matlab
 from manibench.files.arrays import from_arrays, unpacked_size
 from manibench.files.matrix import MAX_STREAMED_GB, Matrix, require_size
 from manibench.files.options import Options, as_list, require_extra
-from manibench.files.table import Table
+from manibench.files.table import FileTable
 
 _COMPRESSED = 15
 
 
-def read_mat(path: Path, options: Options) -> Table:
+def read_mat(path: Path, options: Options) -> FileTable:
     """SciPy reads formats up to 7. Format 7.3 is HDF5."""
     version = matlab.matfile_version(str(path))[0]
     if version == 2:

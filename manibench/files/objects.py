@@ -14,7 +14,7 @@ from manibench.files.columns import is_id_name, is_plainly_id
 from manibench.files.loader import assemble
 from manibench.files.matrix import Matrix
 from manibench.files.options import Options, without_option_hints
-from manibench.files.table import Table
+from manibench.files.table import FileTable
 
 
 def from_object(X: Any, label: Any = None, truth: Any = None) -> Data:
@@ -62,8 +62,8 @@ def _is_name(value: Any, may_be_several: bool) -> bool:
     return isinstance(value, str | int)
 
 
-def _from_frame(frame: pd.DataFrame, has_roles: bool) -> Table:
-    table = Table.of_columns(frame.items())
+def _from_frame(frame: pd.DataFrame, has_roles: bool) -> FileTable:
+    table = FileTable.of_columns(frame.items())
     if not has_roles and all(dtype.kind in NUMERIC for dtype in frame.dtypes):
         ids = [c for c, name in enumerate(table.names) if is_plainly_id(name, table.cells(c))]
         table = replace(table, all_features=True, index_columns=ids)

@@ -22,7 +22,7 @@ _LISTED = 20
 
 
 @dataclass(frozen=True)
-class Table:
+class FileTable:
     """A file's contents, before the features are chosen.
 
     Attributes:
@@ -55,7 +55,7 @@ class Table:
     _words: dict[int, BoolArray] = field(default_factory=dict, init=False)
 
     @classmethod
-    def of_columns(cls, named: Iterable[tuple[Any, Any]]) -> "Table":
+    def of_columns(cls, named: Iterable[tuple[Any, Any]]) -> "FileTable":
         """A table from named columns of any type, such as a DataFrame's items."""
         columns = [(str(name), np.asarray(cells)) for name, cells in named]
         values = np.empty((len(columns[0][1]) if columns else 0, len(columns)), order="F")

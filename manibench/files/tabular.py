@@ -22,7 +22,7 @@ from manibench.files.grid import HEAD_ROWS, filled_rows, read_grid
 from manibench.files.header import Row
 from manibench.files.matrix import require_size
 from manibench.files.options import DECIMALS, SEPARATORS, Options
-from manibench.files.table import Table, find, listing
+from manibench.files.table import FileTable, find, listing
 
 MAX_WORKBOOK_GB = 1
 """The most XML that a workbook may unpack to. It is far slower to read than text."""
@@ -59,7 +59,7 @@ def open_text(path: Path, options: Options) -> Iterator[IO[str]]:
         ) from error
 
 
-def read_text(path: Path, options: Options) -> Table:
+def read_text(path: Path, options: Options) -> FileTable:
     """CSV and its relatives, and word vectors."""
     with open_text(path, options) as file:
         if options.separator:
@@ -120,7 +120,7 @@ def _separator(lines: list[str]) -> str:
     return max(marks if delimited else [*marks, " "], key=numbers)
 
 
-def read_xlsx(path: Path, options: Options) -> Table:
+def read_xlsx(path: Path, options: Options) -> FileTable:
     """One sheet, with formulas at their saved values."""
     from openpyxl import load_workbook
 
@@ -159,7 +159,7 @@ def _holds_numbers(sheet: Any) -> bool:
     return sum(any(map(is_number, cells)) for _, cells in head) > 2
 
 
-def read_parquet(path: Path, options: Options) -> Table:
+def read_parquet(path: Path, options: Options) -> FileTable:
     """A file, or a folder of parts. A column of equally long lists is a block of features."""
     import pyarrow as pa
     from pyarrow import dataset
@@ -190,14 +190,14 @@ def read_parquet(path: Path, options: Options) -> Table:
             columns.append((name, values))
     index = (stored.schema.pandas_metadata or {}).get("index_columns", [])
     index_columns = [i for i, (name, _) in enumerate(columns) if name in index]
-    return replace(Table.of_columns(columns), index_columns=index_columns)
+    return replace(FileTable.of_columns(columns), index_columns=index_columns)
 
 
 def _is_block(values: Any) -> bool:
     return {np.ndim(value) for value in values} == {1} and len(set(map(len, values))) == 1
 
 
-def read_arff(path: Path, options: Options) -> Table:
+def read_arff(path: Path, options: Options) -> FileTable:
     """Weka's format, with numeric, nominal and date attributes."""
     from scipy.io.arff import loadarff
 
@@ -206,7 +206,7 @@ def read_arff(path: Path, options: Options) -> Table:
             records, header = loadarff(file)
         except (NotImplementedError, UnicodeEncodeError) as error:
             raise InputError("It has strings or non-ASCII values. Save it as CSV.") from error
-    return Table.of_columns((name, records[name]) for name in header.names())
+    return FileTable.of_columns((name, records[name]) for name in header.names())
 
 
 def files_in(folder: Path, *suffixes: str) -> list[Path]:

@@ -22,7 +22,7 @@ def explorer_views(contents: Contents) -> Iterator[explorer.View]:
             runs = on_one_seed(by_dim[dim])
             scores = {name: pictured_scores(run, by_dim[dim]) for name, run in runs.items()}
             entries = [
-                explorer.Entry(
+                explorer.Pane(
                     name,
                     contents.looks[name].colour,
                     run,

@@ -14,6 +14,7 @@ from filelock import BaseFileLock, FileLock
 from numpy.typing import NDArray
 
 from manibench.atomic import write_atomically
+from manibench.errors import InputError
 from manibench.store.migration import upgrade_arrays
 from manibench.store.records import Record, from_json, to_json
 
@@ -54,6 +55,13 @@ class Store:
 
     root: Path
     damaged: dict[str, str] = field(default_factory=dict, compare=False)
+
+    @classmethod
+    def existing(cls, root: Path) -> "Store":
+        """The store in a folder that must already have one."""
+        if not (root / "runs").is_dir():
+            raise InputError(f"{root} is not a result store: it has no folder `runs`.")
+        return cls(root)
 
     def save(self, record: Record, arrays: Mapping[str, NDArray[Any]]) -> None:
         """Write a run, replacing any with its id."""

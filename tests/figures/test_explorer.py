@@ -9,7 +9,7 @@ import pytest
 from PIL import Image, ImageColor
 from scipy.spatial.distance import cdist
 
-from manibench.report.explorer import Entry, View, explorer_digest, explorer_page
+from manibench.report.explorer import Pane, View, explorer_digest, explorer_page
 from manibench.report.figures.draw_style import CLASS_COLOURS
 from manibench.store import Store
 from manibench.store.records import DataInfo, Measurement, MethodInfo, Record, RunId
@@ -36,7 +36,7 @@ def make_view(store, name, preview, runs, metrics=None):
         run_id = RunId.of(f"{name}{place}", "0", "fixed")
         record = Record(run_id, data, MethodInfo(method, {}), 2, 0, metrics=metrics or {})
         store.save(record, arrays)
-        entries.append(Entry(method, "#0072b2", record, [f"Caveat of {method}."]))
+        entries.append(Pane(method, "#0072b2", record, [f"Caveat of {method}."]))
     return View(name, "d = 2", entries, [store], "trust")
 
 

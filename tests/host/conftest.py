@@ -13,7 +13,11 @@ import pytest
 from manibench import registry
 from manibench.run import fingerprint
 
-COMMAND = [sys.executable, "-P", "-c", "from manibench.cli.main import main; main()"]
+PROGRAM = "from manibench.cli.main import main; main()"
+# Drawing takes half of a small command's time, and few of these tests look at a figure.
+UNDRAWN = "import manibench.report.build as b; b._draw = lambda *_: b.FigureError('Not drawn'); "
+# submitit waits this long for the result of a job that has died.
+IMPATIENT = "import submitit; submitit.Job._results_timeout_s = 1; "
 
 
 class Lab:
@@ -24,6 +28,7 @@ class Lab:
         self.cwd.mkdir()
         shutil.copytree(Path(__file__).with_name("zoo"), self.site)
         self.install("zoo", "zoo")
+        self.prelude = UNDRAWN
         self.env = os.environ | {"PYTHONPATH": str(self.site)}
 
     def install(self, package, module, version="1.0"):
@@ -35,9 +40,9 @@ class Lab:
 
     def start(self, *arguments, **options):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-        return subprocess.Popen(
-            [*COMMAND, *arguments], cwd=self.cwd, env=self.env, **pipes, **options
-        )
+        prelude = self.prelude + IMPATIENT * any("submitit" in word for word in arguments)
+        command = [sys.executable, "-P", "-c", prelude + PROGRAM, *arguments]
+        return subprocess.Popen(command, cwd=self.cwd, env=self.env, **pipes, **options)
 
     def run(self, *arguments, status=0, **options):
         process = self.start(*arguments, **options)

@@ -52,7 +52,7 @@ MISTAKES = {
     "timeout=-1": "positive number",
     "tune=maybe": "tune: Value 'maybe'",
     "metric=lcmc": "write metrics=[a,b]",
-    "metric.trustworthiness.k=3": "Did you mean 'n_neighbors'?",
+    "metric.trustworthiness.neighbors=3": "Did you mean 'n_neighbors'?",
     "metric.trustworthiness.n_neighbors=few": "metric.trustworthiness.n_neighbors: Value 'few'",
     "metric.lcmc.n_neighbors=3": "lcmc is not among the metrics",
     "dataset.subsample=0": "dataset.subsample must be a whole number",

@@ -15,6 +15,7 @@ COLUMNS = (
 
 def test_the_main_command(lab, need_data):
     need_data("semeion.data")
+    lab.prelude = ""
     done = lab.run("-m", "method=atlas,lle", "dataset=semeion")
     rows = lab.results()
     assert set(COLUMNS.split()) <= set(rows.columns)
@@ -35,7 +36,7 @@ def test_the_main_command(lab, need_data):
 
 @pytest.mark.parametrize("argument", ["--help", "list"])
 def test_help_and_list_import_nothing_heavy(lab, argument):
-    lab.env["PYTHONPROFILEIMPORTTIME"] = "1"
+    lab.env["PYTHONPROFILEIMPORTTIME"], lab.prelude = "1", ""
     done = lab.run(argument)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "pluggy" in imported

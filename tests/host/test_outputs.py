@@ -23,6 +23,7 @@ def test_a_plugin_adds_an_output_a_metric_and_a_figure_to_a_store_that_is_older(
     lab.run(*command, "metrics=spread")
     (lab.site / "zoo_density.py").write_text(DENSITY)
     lab.install("density", "zoo_density")
+    lab.prelude = ""
     lab.run(*command, "metrics=crowding")
     expected = np.abs(np.random.default_rng(0).normal(size=(120, 6))[:, 0]).mean()
     rows = lab.results()

@@ -1,6 +1,6 @@
 """The explorer: one offline page on which to inspect embeddings point by point."""
 
 from manibench.report.explorer.page import explorer_digest, explorer_page
-from manibench.report.explorer.views import Entry, View
+from manibench.report.explorer.views import Pane, View
 
-__all__ = ["Entry", "View", "explorer_digest", "explorer_page"]
+__all__ = ["Pane", "View", "explorer_digest", "explorer_page"]

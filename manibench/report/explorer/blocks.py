@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from manibench.data import IntArray
 from manibench.outputs import EMBEDDING
-from manibench.report.explorer.views import Entry
+from manibench.report.explorer.views import Pane
 from manibench.report.text import score_text
 from manibench.store import Arrays
 
@@ -82,7 +82,7 @@ def points_block(preview: Arrays, count: int) -> str:
     return htmlsafe_json_dumps(block)
 
 
-def run_block(entry: Entry, arrays: Arrays, shown: IntArray) -> str:
+def run_block(entry: Pane, arrays: Arrays, shown: IntArray) -> str:
     """A run's coordinates, the scores of its embedding, and its other per-point outputs."""
     embedding = arrays[EMBEDDING]
     scores = []

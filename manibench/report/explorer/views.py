@@ -8,7 +8,7 @@ from manibench.store.records import Record
 
 
 @dataclass(frozen=True)
-class Entry:
+class Pane:
     """A run as the explorer shows it.
 
     Attributes:
@@ -37,6 +37,6 @@ class View:
 
     dataset: str
     setting: str
-    entries: Sequence[Entry]
+    entries: Sequence[Pane]
     stores: Sequence[Store]
     metric: str = ""

@@ -160,6 +160,8 @@ def _preparation(comparisons: Sequence[Comparison]) -> Iterator[str]:
         for name, value in info.changed.items()
         if all(comparison.dataset.changed.get(name) == value for comparison in comparisons)
         and f"{name}=" not in title
+        # It only tells apart a notebook's arrays of one name.
+        and name != "checksum"
         and not (info.file and PurePath(str(value)).name == PurePath(info.file).name)
     }
     if untold:

@@ -31,7 +31,7 @@ def add_sweep_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-cd", "--config-dir", help="a folder with presets in experiment/")
 
 
-def compare(words: list[str]) -> int:
+def run_command(words: list[str]) -> int:
     """Run the jobs that the arguments ask for. The status is 0 only if none of them failed."""
     if _HYDRA_FLAGS.intersection(words):
         register()
@@ -59,7 +59,7 @@ def compare(words: list[str]) -> int:
         store = Store(Path(jobs[0].settings.out))
         journal = _run(config, jobs, store)
     # Help and mistyped commands should not wait for the report's libraries.
-    from manibench.cli.results import conclude
+    from manibench.cli.reporting import conclude
 
     return conclude(journal, store)
 

@@ -1,6 +1,5 @@
-"""What the command line does with a store: the table, the report, merging and exporting."""
+"""Ends a command with its table and its report, and merges stores."""
 
-import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -9,7 +8,7 @@ from rich.console import Console
 from manibench.cli.console import say
 from manibench.cli.journal import Journal
 from manibench.errors import InputError
-from manibench.export import embedding_table, export_command
+from manibench.export import export_command
 from manibench.registry import installed
 from manibench.report.build import build_report
 from manibench.report.folder import check_folder
@@ -43,13 +42,6 @@ def conclude(journal: Journal, store: Store) -> int:
     return int(bool(troubled or journal.errors))
 
 
-def open_store(folder: Path) -> Store:
-    """The store in a folder that must have one."""
-    if not (folder / "runs").is_dir():
-        raise InputError(f"{folder} is not a result store: it has no folder `runs`.")
-    return Store(folder)
-
-
 def report_on(
     stores: Sequence[Store],
     out: Path,
@@ -72,29 +64,6 @@ def report_on(
         for warning in store.damage_warnings():
             say(warning)
     say(f"Report: {out / 'index.html'}")
-
-
-def export(store: Store, record: Record, target: Path, data: Path | None, force: bool) -> None:
-    """Write a run's table to `target`. `data` is the run's data file, if that has moved."""
-    from manibench.files.embeddings import write_h5ad, write_table
-
-    source = (data or Path(record.dataset.file)).expanduser()
-    if target.exists():
-        if source.is_file() and os.path.samefile(source, target):  # noqa: PTH121
-            raise InputError(f"{target} is the data itself, which is never changed.")
-        if not force:
-            raise InputError(f"{target} exists. Choose another name, or pass --force.")
-    table, where = embedding_table(store, record), str(target)
-    if target.suffix.lower() != ".h5ad":
-        write_table(table, target)
-    elif source.suffix.lower() != ".h5ad":
-        raise InputError("Only a run on an h5ad file can be exported as one. Use .csv or .parquet.")
-    elif not source.is_file():
-        raise InputError(f"There is no file at {source}. Say where it is now, with --data.")
-    else:
-        key = write_h5ad(source, target, f"X_{record.method.name.removeprefix('X_')}", table)
-        where += f", as obsm[{key!r}]"
-    say(f"Wrote {record.method.name}'s {len(table)} points at d = {record.dim} to {where}.")
 
 
 def _to_export(records: Sequence[Record]) -> Record | None:

@@ -40,12 +40,13 @@ def digest(*values: Any) -> str:
 
 
 @functools.cache
-def fingerprint(package: str, *modules: str) -> Fingerprint:
+def fingerprint(package: str, *modules: str, unused: frozenset[str] = frozenset()) -> Fingerprint:
     """Follow the imports of `modules`, which the installed `package` declares.
 
     The source counts for that package, and for whatever is not installed in site-packages. Any
     other library counts by its version and those of its requirements. Of manibench itself, only
-    the numerics and `modules` count. Comments, docstrings and layout never do.
+    the numerics and `modules` count. Comments, docstrings and layout never do, and nor do the
+    `unused` modules of a plugin, unless the others import them.
     """
     sources: dict[str, str] = {}
     libraries: set[str] = set()
@@ -54,7 +55,7 @@ def fingerprint(package: str, *modules: str) -> Fingerprint:
         name = pending.pop()
         top = name.partition(".")[0]
         # A plugin may name its own modules in strings, so all of its package counts, once.
-        unit = name if top == PROJECT else top
+        unit = name if top == PROJECT or name in unused else top
         if unit in seen or top in sys.stdlib_module_names:
             continue
         seen.add(unit)
@@ -66,9 +67,9 @@ def fingerprint(package: str, *modules: str) -> Fingerprint:
         if owners and not owners & {package, PROJECT} and _is_installed(root):
             libraries |= owners
             continue
-        whole = top != PROJECT and root.submodule_search_locations
+        whole = top != PROJECT and unit == top and root.submodule_search_locations
         for module, path in _package_files(root) if whole else _module_file(unit):
-            if module not in sources:
+            if module not in sources and (module not in unused or module == name):
                 sources[module], imports = _read(module, path)
                 pending.extend(imports)
     versions = _versions(libraries)

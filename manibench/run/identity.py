@@ -127,4 +127,6 @@ def _method_code(job: Job, params: dict[str, Any]) -> Fingerprint:
 
 
 def _code(origin: Origin, name: str, *modules: str) -> Fingerprint:
-    return fingerprint(origin.package, origin.module, name.partition(":")[0], *modules)
+    drawing = {figure.function.partition(":")[0] for figure in installed().figures.specs.values()}
+    modules = origin.module, name.partition(":")[0], *modules
+    return fingerprint(origin.package, *modules, unused=frozenset(drawing - {origin.module}))

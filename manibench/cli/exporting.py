@@ -12,10 +12,12 @@ from manibench.store.records import Record
 
 def export(store: Store, record: Record, target: Path, data: Path | None, force: bool) -> None:
     """Write a run's table to `target`. `data` is the run's data file, if that has moved."""
-    source = (data or Path(record.dataset.file)).expanduser()
+    source = data.expanduser() if data else _find_data(store, record)
     if target.exists():
         if source.is_file() and source.samefile(target):
             raise InputError(f"{target} is the data itself, which is never changed.")
+        if _may_be_input(target, store):
+            raise InputError(f"{target} may be data that was compared here. Choose another name.")
         if not force:
             raise InputError(f"{target} exists. Choose another name, or pass --force.")
     table, where = embedding_table(store, record), str(target)
@@ -29,3 +31,25 @@ def export(store: Store, record: Record, target: Path, data: Path | None, force:
         key = write_h5ad(source, target, f"X_{record.method.name.removeprefix('X_')}", table)
         where += f", as obsm[{key!r}]"
     say(f"Wrote {record.method.name}'s {len(table)} points at d = {record.dim} to {where}.")
+
+
+def _find_data(store: Store, record: Record) -> Path:
+    """The path is relative to where the run was started, which is often above its store."""
+    path = Path(record.dataset.file).expanduser()
+    places = (folder / path for folder in (Path(), *store.root.resolve().parents))
+    return next(filter(Path.is_file, places), path)
+
+
+def _may_be_input(target: Path, store: Store) -> bool:
+    """Whether it has the name of any run's data or labels. Records do not say where those lie."""
+    datasets = [record.dataset for record in store.records()]
+    names = {
+        Path(path).name
+        for dataset in datasets
+        for value in dataset.params.values()
+        if isinstance(value, str)
+        for path in (value, value.rpartition(":")[0])
+    }
+    folders = {Path(dataset.file).name for dataset in datasets} - {""}
+    real = target.resolve()
+    return bool({target.name, real.name} & names) or not folders.isdisjoint(real.parent.parts)

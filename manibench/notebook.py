@@ -13,13 +13,14 @@ import numpy as np
 import pandas as pd
 
 from manibench.errors import InputError, unknown
-from manibench.files.objects import from_object
+from manibench.files.objects import from_object, in_order_of
 from manibench.preparation import prepare
 from manibench.registry import defaults, installed
 from manibench.report.build import build_report
 from manibench.report.folder import check_folder
 from manibench.report.frame import results_frame
 from manibench.run import fingerprint
+from manibench.run.estimators import steps_of
 from manibench.run.execution import execute, limits_of, with_embedding
 from manibench.run.importing import embedding_name
 from manibench.run.job import SOURCE, Job, imported_job, make_job
@@ -49,7 +50,7 @@ def compare(
     Args:
         X: Shape (n, D): an array, a sparse matrix, a DataFrame or an AnnData.
         labels: Shape (n,), or the name of a column of the DataFrame or of the AnnData's `obs`.
-            Only metrics see them.
+            Only metrics see them. A Series with X's index in another order is matched by it.
         methods: A list of installed methods' names and of estimator classes. Or a dict from names
             of your choice to any of those, to configured estimators and pipelines, or to ready
             embeddings of shape (n, d). By default, every method that needs no further setting.
@@ -80,7 +81,8 @@ def compare(
     fingerprint.forget()
     # The checksum keeps different arrays of one name from superseding each other.
     described = {**steps, "checksum": loaded.checksum[:8]}
-    jobs = list(_jobs(methods, settings, Dataset(name, ""), described))
+    named = {name: in_order_of(X, given, name) for name, given in _named(methods).items()}
+    jobs = list(_jobs(named, settings, Dataset(name, ""), described))
     with ExitStack() as stack:
         store = Store(Path(out or stack.enter_context(tempfile.TemporaryDirectory())).expanduser())
         check_folder(store.root)
@@ -100,24 +102,38 @@ class _Configured:
 
     estimator: Any
 
-    @property
-    def last_step(self) -> Any:
-        return self.estimator.steps[-1][1] if hasattr(self.estimator, "steps") else self.estimator
-
     def __call__(self, n_components: int, random_state: int, **params: Any) -> Any:
-        built = _Configured(copy.deepcopy(self.estimator))
-        if hasattr(built.last_step, "n_components"):
-            built.last_step.n_components = n_components
-        for _, step in getattr(built.estimator, "steps", [("", built.estimator)]):
+        built = copy.deepcopy(self.estimator)
+        if hasattr(reducer := _reducer(built), "n_components"):
+            reducer.n_components = n_components
+        for step in steps_of(built):
             if getattr(step, "random_state", 0) is None:
                 step.random_state = random_state
-        return built.estimator.set_params(**params) if params else built.estimator
+        return built.set_params(**params) if params else built
+
+
+def _reducer(estimator: Any) -> Any:
+    """The step that decides the dimension: the last that does more than rescale its columns."""
+    from sklearn.base import OneToOneFeatureMixin
+
+    steps = [step for step in steps_of(estimator) if not isinstance(step, OneToOneFeatureMixin)]
+    return steps[-1] if steps else None
+
+
+def _own_dim(name: str, estimator: Any) -> list[int] | None:
+    count = _plain(getattr(_reducer(estimator), "n_components", None))
+    if not isinstance(count, int | None):
+        raise InputError(
+            f"{name} has n_components={count!r}, but methods are compared at a fixed dimension. "
+            "Make it a whole number, or give dim."
+        )
+    return None if count is None else [count]
 
 
 def _jobs(
-    methods: Methods | None, settings: Settings, dataset: Dataset, params: dict[str, Any]
+    named: dict[str, Any], settings: Settings, dataset: Dataset, params: dict[str, Any]
 ) -> Iterator[Job]:
-    known, named = installed().methods, _named(methods)
+    known = installed().methods
     if not named and not settings.embeddings:
         raise InputError("methods=[] selects nothing.")
     for name in settings.grid.keys() - {*named, *known.specs}:
@@ -133,9 +149,7 @@ def _jobs(
             own = {} if name == given.__name__ else {SOURCE: given.__name__}
             yield make_job(settings, Method(name, REQUIRED), own, dataset, params, given)
         elif hasattr(given, "fit_transform"):
-            source = _Configured(given)
-            own_dim = getattr(source.last_step, "n_components", None)
-            dims = settings.dim or ([own_dim] if isinstance(own_dim, int) else None)
+            source, dims = _Configured(given), settings.dim or _own_dim(name, given)
             described = {SOURCE: " ".join(repr(given).split())}
             method = Method(name, REQUIRED)
             yield make_job(replace(settings, dim=dims), method, described, dataset, params, source)

@@ -20,7 +20,7 @@ from manibench.atomic import write_atomically
 from manibench.data import Data
 from manibench.errors import InputError
 from manibench.files.cells import as_text
-from manibench.files.columns import is_text
+from manibench.files.columns import id_columns, is_text
 from manibench.files.faults import refuse_summary
 from manibench.files.formats import read_table, reading
 from manibench.files.loader import assemble
@@ -63,11 +63,25 @@ def read_embedding(path: str | Path) -> Data:
         rows = table.values.take(columns=[table.names.index("row")])[:] if is_exported else None
         if rows is not None and not ((rows >= 0) & (rows < 2**53) & (rows == rows.round())).all():
             raise InputError("The column 'row' must hold whole numbers from 0.")
+        Y = prepare(Data(data.X), seed=0).X
+        if table.lines and not axes:
+            _refuse_codes(Y, data.feature_names)
         return Data(
-            prepare(Data(data.X), seed=0).X,
+            Y,
             ids=_ids(table, data.ids, is_exported),
             rows=None if rows is None else rows.ravel().astype(np.intp),
         )
+
+
+def _refuse_codes(Y: NDArray[Any], names: Iterable[str]) -> None:
+    """A column of clusters, taken for a coordinate, would win on every metric of labels."""
+    whole = (Y.round() == Y).all(axis=0)
+    for name, column, is_whole in zip(names, Y.T, whole, strict=True):
+        if is_whole and not whole.all() and 1 < len(np.unique(column)) <= len(Y) / 2:
+            raise InputError(
+                f"The column {name!r} holds a few whole numbers, as clusters or batches do. Remove "
+                "it, or name the coordinates x1, x2 and so on."
+            )
 
 
 def _ids(table: FileTable, unique: NDArray[Any] | None, is_exported: bool) -> NDArray[Any] | None:
@@ -80,8 +94,13 @@ def _ids(table: FileTable, unique: NDArray[Any] | None, is_exported: bool) -> ND
     if "id" in names:
         return np.array([_unescaped(c.strip()) for c in as_text(table.cells(names.index("id")))])
     if unique is None:
-        has_row_names = any(names) and not names[0] and is_text(table, 0)
-        return np.char.strip(as_text(table.cells(0)).astype(str)) if has_row_names else None
+        for column in id_columns(table, table.raw):
+            cells = np.char.strip(as_text(table.cells(column)).astype(str))
+            # A few words that repeat throughout are classes, unless they stand as row names.
+            is_row_names = any(names) and not names[column]
+            if is_text(table, column) and (is_row_names or 2 * len(set(cells)) > len(cells)):
+                return cells
+        return None
     counts = any(list(unique) == list(map(str, range(s, s + len(table)))) for s in (0, 1))
     is_index = (
         not names[0] or names[0].startswith(("unnamed", "index", "...")) or table.ids is not None

@@ -34,6 +34,7 @@ def from_object(X: Any, label: Any = None, truth: Any = None) -> Data:
         >>> data.feature_names, data.ids.tolist()
         (['mass'], ['x', 'y', 'z'])
     """
+    label, truth = in_order_of(X, label, "labels"), in_order_of(X, truth, "truth")
     given = {"label": label, "truth": truth}
     names = {role: value for role, value in given.items() if _is_name(value, role == "truth")}
     with without_option_hints():
@@ -54,6 +55,30 @@ def from_object(X: Any, label: Any = None, truth: Any = None) -> Data:
         labels=data.labels if "label" in names else label,
         truth=data.truth if "truth" in names else truth,
     )
+
+
+def in_order_of(X: Any, given: Any, name: str) -> Any:
+    """A Series or DataFrame that has X's index in another order, in X's. Anything else, as it is.
+
+    Example:
+        >>> import pandas as pd
+        >>> X = pd.DataFrame({"mass": [0.5, 1.5]}, index=["ant", "bee"])
+        >>> in_order_of(X, pd.Series({"bee": 6, "ant": 1}), "labels").tolist()
+        [1, 6]
+    """
+    ours = X.index if isinstance(X, pd.DataFrame) else getattr(X, "obs_names", None)
+    if ours is None or not isinstance(given, pd.Series | pd.DataFrame):
+        return given
+    theirs = given.index
+    if theirs.equals(ours) or set(theirs) != set(ours):
+        return given
+    # A default index may be the original one, or have been made afresh for rows in another order.
+    if any(not i.is_unique or i.equals(pd.RangeIndex(len(i))) for i in (ours, theirs)):
+        raise InputError(
+            f"The index of {name} is that of X in another order. Add .loc[X.index] to match the "
+            "rows by index, or .to_numpy() to match them as they stand."
+        )
+    return given.reindex(ours)
 
 
 def _is_name(value: Any, may_be_several: bool) -> bool:

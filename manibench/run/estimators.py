@@ -105,10 +105,17 @@ def members_of(estimator: Any) -> list[str]:
     return [name for name in dir(estimator) if not name.startswith("_") and holds(name)]
 
 
+def steps_of(estimator: Any) -> list[Any]:
+    """The estimators of a pipeline, however deeply nested, or else the estimator itself."""
+    if not hasattr(estimator, "named_steps"):
+        return [] if isinstance(estimator, str | None) else [estimator]
+    return [inner for _, step in estimator.steps for inner in steps_of(step)]
+
+
 def _check_unsupervised(estimator: Any) -> None:
     if not hasattr(estimator, "fit_transform"):
         raise InputError(f"{type(estimator).__name__} has no fit_transform(X).")
-    for _, step in getattr(estimator, "steps", [("", estimator)]):
+    for step in steps_of(estimator):
         if _needs_labels(step):
             raise InputError(
                 f"{type(step).__name__} is supervised: it must be fitted with labels. manibench "

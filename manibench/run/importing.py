@@ -50,6 +50,11 @@ def matched(embedding: Data, data: Data) -> FloatArray:
             return Y[_positions("ID", theirs, data.ids, n_rows)]
     if embedding.rows is not None:
         return Y[_positions("row number", embedding.rows, rows, n_rows)]
+    if embedding.ids is not None and _are_shuffled_row_numbers(embedding.ids):
+        raise InputError(
+            "Its rows are numbered in another order than they stand, and the data has no IDs to "
+            "match them by. Sort it by those numbers, or remove them to keep its order."
+        )
     if len(Y) not in (n, n_rows):
         whole = f", of the {n_rows} in its file" if n_rows != n else ""
         raise InputError(
@@ -57,6 +62,12 @@ def matched(embedding: Data, data: Data) -> FloatArray:
             "are matched by their order."
         )
     return Y if len(Y) == n else Y[rows]
+
+
+def _are_shuffled_row_numbers(ids: NDArray[Any]) -> bool:
+    given = [str(name) for name in ids]
+    counts = ([str(first + row) for row in range(len(ids))] for first in (0, 1))
+    return any(given != count and set(given) == set(count) for count in counts)
 
 
 def _from_object(source: Any) -> Data:

@@ -72,6 +72,8 @@ POINTS = np.random.default_rng(1).normal(size=(N, 2))
         (NAMES, {}, NAMES),
         (NAMES, {"header": False, "sep": "\t"}, NAMES),
         (["c0"] * 2 + NAMES[2:], {}, ["c0"] * 2 + NAMES[2:]),
+        (["c0"] * 2 + NAMES[2:], {"index_label": "Barcode"}, ["c0"] * 2 + NAMES[2:]),
+        (["T"] * 6 + ["B"] * (N - 6), {"index_label": "type"}, None),
         (range(N, 0, -1), {}, [str(i) for i in range(N, 0, -1)]),
         (range(1, N + 1), {"quoting": 1, "header": ["V1", "V2"]}, None),
         (range(N), {}, None),
@@ -131,3 +133,12 @@ def test_h5ad_of_the_old_layout_is_copied_whole(tmp_path, need_data):
     pd.testing.assert_frame_equal(old.obs, new.obs)
     assert set(new.obsm) == {*old.obsm, "X_new"}
     assert new.raw.shape == old.raw.shape
+
+
+def test_a_column_of_clusters_is_no_coordinate(tmp_path):
+    frame = pd.DataFrame(POINTS, columns=["u", "v"]).assign(leiden=np.arange(N) % 3)
+    frame.to_csv(tmp_path / "t.csv")
+    with pytest.raises(InputError, match="'leiden' holds a few whole numbers"):
+        read_embedding(tmp_path / "t.csv")
+    frame.rename(columns={"u": "x1", "v": "x2"}).to_csv(tmp_path / "t.csv")
+    np.testing.assert_array_equal(read_embedding(tmp_path / "t.csv").X, POINTS)

@@ -60,3 +60,17 @@ def test_anndata_gives_its_annotations(tmp_path, store, backed):
 def test_fault_is_named(points, label, message):
     with pytest.raises(InputError, match=message):
         from_object(points, label)
+
+
+def test_labels_and_truth_in_another_order_are_matched_by_their_index():
+    frame, labels = FRAME.set_axis(NAMES), pd.Series(Y, NAMES)
+    for points in (frame, anndata.AnnData(frame)):
+        data = from_object(points, labels[::-1], frame[::-1])
+        np.testing.assert_array_equal(np.c_[data.labels, data.truth], np.c_[Y, X])
+    np.testing.assert_array_equal(from_object(frame, pd.Series(Y)).labels, Y)
+
+
+def test_a_default_index_in_another_order_is_ambiguous():
+    for points, labels in ((FRAME[::-1], pd.Series(Y)), (FRAME, pd.Series(Y)[::-1])):
+        with pytest.raises(InputError, match="index of labels is that of X in another order"):
+            from_object(points, labels)

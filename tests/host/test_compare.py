@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.decomposition import PCA
 
 import manibench
 
@@ -52,6 +53,8 @@ def test_a_holdout_metric_refits_once_for_each_split(notebook, blobs):
         ({"labels": ["a"] * 39 + [None]}, r"labels\[39\] is missing"),
         ({"methods": ["pac"]}, "Did you mean 'pca'"),
         ({"methods": []}, "selects nothing"),
+        ({"methods": {"most": PCA(0.9)}}, "most has n_components=0.9"),
+        ({"X": pd.DataFrame(X), "methods": {"own": pd.DataFrame(X)[::-1]}}, "index of own"),
         ({"timeuot": 5}, "Did you mean 'timeout'"),
     ],
 )
@@ -68,12 +71,12 @@ def test_a_misspelt_parameter_of_a_class_gets_the_nearest_name(notebook):
 
 
 def test_configured_estimators_pipelines_and_arrays_compete_under_their_names(notebook):
-    from sklearn.decomposition import PCA
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import StandardScaler
 
     pipeline = make_pipeline(StandardScaler(), PCA(2))
     methods = {"pca": PCA(3), "scaled": pipeline, "ready": X[:, 1:3], "renamed": "columns"}
+    methods["nested"] = make_pipeline(make_pipeline(PCA(np.int64(3))), StandardScaler(), None)
     table = manibench.compare(X, methods=methods, metrics="spread")
     assert not hasattr(pipeline[-1], "components_")
     scores = table[table.metric == "spread"].set_index(["method", "dim"]).value
@@ -81,11 +84,12 @@ def test_configured_estimators_pipelines_and_arrays_compete_under_their_names(no
         {
             ("pca", 3): PCA(3).fit_transform(X).std(),
             ("scaled", 2): pipeline.fit_transform(X).std(),
+            ("nested", 3): 1,
             ("ready", 2): X[:, 1:3].std(),
             ("renamed", 2): X[:, :2].std(),
         }
     )
-    assert set(table[table.metric == "fit_seconds"].method) == {"pca", "scaled", "renamed"}
+    assert set(table[table.metric == "fit_seconds"].method) == methods.keys() - {"ready"}
 
 
 def test_a_frame_and_an_anndata_give_what_their_arrays_give(notebook):

@@ -12,8 +12,10 @@ from hypothesis import strategies as st
 
 import manibench
 from manibench import Data, InputError
+from manibench.cli.exporting import export
 from manibench.preparation import prepare
 from manibench.run.importing import matched
+from manibench.store import Store
 
 MANUAL = Path(__file__).parents[2] / "docs/embeddings.md"
 PBMC = "10x_pbmc68k_reduced.h5ad"
@@ -80,6 +82,16 @@ class TestOneStore:
         before = files()
         assert re.search(message, shared_lab.run("export", *options.split(), status=2).stderr)
         assert files() == before
+
+    def test_the_data_is_safe_from_another_folder(self, shared_lab, cells, tmp_path, monkeypatch):
+        monkeypatch.chdir(tmp_path)
+        (tmp_path / "cells.csv").write_text("A namesake")
+        store = Store(shared_lab.cwd / "reports/local")
+        with pytest.raises(InputError, match="may be data"):
+            export(store, store.records()[0], shared_lab.cwd / "cells.csv", None, force=True)
+        (tmp_path / "cells.csv").unlink()
+        with pytest.raises(InputError, match="is the data itself"):
+            export(store, store.records()[0], shared_lab.cwd / "cells.csv", None, force=True)
 
 
 def test_an_edited_file_is_scored_afresh_and_a_wrong_one_costs_only_itself(lab):
@@ -158,3 +170,9 @@ def test_a_mismatch_of_ids_is_named(ids, message):
     data = Data(np.eye(3), ids=np.array(list("abc")))
     with pytest.raises(InputError, match=message):
         matched(Data(np.ones((len(ids), 2)), ids=np.array(list(ids))), data)
+
+
+@pytest.mark.parametrize("ids", ["201", "312"])
+def test_shuffled_row_numbers_are_not_matched_by_order(ids):
+    with pytest.raises(InputError, match="numbered in another order"):
+        matched(Data(np.eye(3), ids=np.array(list(ids))), Data(np.eye(3)))

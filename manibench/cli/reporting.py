@@ -10,11 +10,12 @@ from manibench.cli.journal import Journal
 from manibench.errors import InputError
 from manibench.export import export_command
 from manibench.registry import installed
+from manibench.report.analysis import analyse
+from manibench.report.analysis.points import winning_run
 from manibench.report.build import build_report
 from manibench.report.folder import check_folder
 from manibench.report.terminal import print_table
 from manibench.store import Store, current
-from manibench.store.records import Record
 
 
 def conclude(journal: Journal, store: Store) -> int:
@@ -33,9 +34,11 @@ def conclude(journal: Journal, store: Store) -> int:
         for record in troubled[:5]:
             if (log := store.log_path(record.run_id)).exists():
                 say(f"Log of {record.method.name}, dim={record.dim}: {log}")
-        if best := _to_export(records):
+        if winner := winning_run(analyse(records).comparisons):
+            name, run = winner
+            best = next(record for record in records if record.run_id == run.run_id)
             command = export_command(best, current(store.records()), str(store.root))
-            say(f"To take an embedding away: {command}")
+            say(f"To export {name} at d = {run.dim}: {command}")
     finally:
         # A reader that stops early, such as `head`, must not cost the report.
         report_on([store], store.root)
@@ -64,20 +67,3 @@ def report_on(
         for warning in store.damage_warnings():
             say(warning)
     say(f"Report: {out / 'index.html'}")
-
-
-def _to_export(records: Sequence[Record]) -> Record | None:
-    """The run with the best leading score, at the lowest dimension of the first data set."""
-    scored = [
-        (record, next((m for m in record.metrics.values() if "embedding" in m.used), None))
-        for record in records
-        if record.selection != "grid" and record.method.role == "method"
-    ]
-    runs = [(record, score) for record, score in scored if score and not record.method.imported]
-    alike = [pair for pair in runs if pair[0].dataset.checksum == runs[0][0].dataset.checksum]
-
-    def merit(record: Record, value: float, higher: bool | None) -> tuple[int, bool, float]:
-        return record.dim, record.selection == "oracle", -value if higher else value
-
-    best = min(alike, key=lambda p: merit(p[0], p[1].value, p[1].higher_is_better), default=None)
-    return best[0] if best else None

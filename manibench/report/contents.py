@@ -24,6 +24,7 @@ from manibench.specs import Figure
 from manibench.store import Arrays, Store
 
 _FEW_DIMS = 3
+_FEW_ROWS = 30
 
 
 @dataclass(frozen=True)
@@ -185,7 +186,10 @@ class Contents:
 
 
 def _score_tables(comparisons: Sequence[Comparison], over_dim: Sequence[Sweep]) -> Iterator[Block]:
-    """With few dimensions the page has a table for each, and otherwise one for each metric."""
+    """With few dimensions the page has a table for each, and otherwise one for each metric.
+
+    One table of everything comes before those, if it is short.
+    """
     by_dim = dict(sorted(grouped(comparisons, lambda comparison: comparison.dim or 0).items()))
     by_metric = {s.comparisons[0].metric: [scores.sweep_table(s)] for s in over_dim}
     if len(by_dim) <= _FEW_DIMS:
@@ -194,7 +198,11 @@ def _score_tables(comparisons: Sequence[Comparison], over_dim: Sequence[Sweep]) 
         )
         files = by_metric
     else:
-        yield Group("tabs", by_metric, "metric")
+        whole = scores.default_table(comparisons)
+        short: dict[str, list[Table]] = (
+            {"all scores": [whole]} if len(whole.rows) <= _FEW_ROWS else {}
+        )
+        yield Group("tabs", short | by_metric, "metric")
         files = {}
     for metric, alike in grouped(comparisons, lambda comparison: comparison.metric).items():
         leads = alike[0] is comparisons[0]

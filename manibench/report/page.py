@@ -3,6 +3,7 @@
 import base64
 import io
 import math
+import shlex
 from collections.abc import Collection, Mapping
 from typing import Any
 
@@ -11,14 +12,14 @@ from markupsafe import Markup, escape
 from PIL import Image
 
 from manibench.export import export_command
-from manibench.outputs import EMBEDDING
-from manibench.report.analysis.points import on_one_seed
+from manibench.report.analysis.grouping import grouped
+from manibench.report.analysis.points import winning_run
 from manibench.report.contents import Contents
 from manibench.report.figures.plots import FigureError, Gallery, Plot
 from manibench.report.tables.provenance import provenance_tables
 from manibench.report.tables.table import Cell, Column, Table
 from manibench.report.text import counted, params_text, slug, without_folders
-from manibench.report.wording.answers import answers
+from manibench.report.wording.answers import answers, caveats_of
 from manibench.report.wording.titles import data_title
 from manibench.store.records import DataInfo
 
@@ -53,6 +54,7 @@ def render_page(
         named_runs=runs,
         runs=[run for _, run in runs],
         explored=explored,
+        store=store,
         exports=_export_commands(contents, store),
         provenance=provenance_tables(analysis.runs),
         damaged=[damage for store in contents.stores for damage in sorted(store.damaged.items())],
@@ -72,11 +74,13 @@ def template(name: str, looks: Mapping[str, Any], standalone: bool, **values: An
     numbers = {method: number for number, method in enumerate(looks)}
     environment.filters |= {
         "body": lambda table: _body(table, numbers),
+        "caveats": caveats_of,
         "counted": counted,
         "data_title": data_title,
         "given": _given,
         "kind": lambda block: type(block).__name__,
         "params": params_text,
+        "quoted": shlex.quote,
         "slug": slug,
     }
     environment.globals |= {"looks": looks, "numbers": numbers, "standalone": standalone, **values}
@@ -117,12 +121,11 @@ def _export_commands(contents: Contents, store: str) -> dict[str, tuple[str, str
     """For each data set, the best method at its lowest d, and the command that exports it."""
     records = {run.run_id: run for run in contents.analysis.records}
     commands: dict[str, tuple[str, str]] = {}
-    for comparisons in contents.analysis.by_data_and_rule.values():
-        pictured = [c for c in comparisons if c.about.headline and EMBEDDING in c.about.used]
-        title = comparisons[0].dataset.title
-        if title not in commands and (runs := on_one_seed(pictured[:1])):
-            name, run = next(iter(runs.items()))
-            commands[title] = name, export_command(records[run.run_id], [*records.values()], store)
+    for title, alike in grouped(contents.analysis.comparisons, lambda c: c.dataset.title).items():
+        if winner := winning_run(alike):
+            name, run = winner
+            command = export_command(records[run.run_id], [*records.values()], store)
+            commands[title] = f"{name} at d = {run.dim}", command
     return commands
 
 

@@ -7,6 +7,7 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
 from typing import Any
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
@@ -133,6 +134,13 @@ def params_text(params: Mapping[str, Any]) -> str:
 def counted(count: int, noun: str) -> str:
     """A count with its noun, as in `3 cases`."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def spans(numbers: Iterable[int]) -> str:
+    """Whole numbers with runs of them shortened, as in `1–4, 7`."""
+    runs = groupby(enumerate(sorted(set(numbers))), lambda pair: pair[1] - pair[0])
+    found = ([number for _, number in run] for _, run in runs)
+    return ", ".join(f"{run[0]}–{run[-1]}" if run[1:] else str(run[0]) for run in found)
 
 
 def listed(names: Sequence[str], limit: int = 4) -> str:

@@ -3,8 +3,9 @@
 import pytest
 
 from manibench.report.analysis import analyse
+from manibench.report.analysis.points import winning_run
 from manibench.report.tables.formats import as_markdown
-from manibench.report.wording.answers import answers
+from manibench.report.wording.answers import answers, caveats_of
 from manibench.store.records import Measurement
 
 
@@ -31,7 +32,7 @@ def test_a_timeout_is_named_and_is_no_evidence(run, jackknifed, everything):
         "At d = 2, only pca has a score on error",
         "no contest",
     )
-    assert "tsne timed out (1 run)" in " ".join(answer.evidence)
+    assert "tsne timed out (1 run)" in " ".join(answer.caveats)
     assert not any(
         word in everything(records) for word in ("significant", "paired", "Bold", "leads")
     )
@@ -40,7 +41,7 @@ def test_a_timeout_is_named_and_is_no_evidence(run, jackknifed, everything):
 def test_methods_that_share_no_seed_are_not_compared(run, jackknifed, everything):
     records = [run("x", jackknifed(10, 1)), run("y", jackknifed(10.1, 1), seed=1)]
     [answer] = said(records)
-    assert answer.strength == "no contest" and "Not compared" in " ".join(answer.evidence)
+    assert answer.strength == "no contest" and "Not compared" in " ".join(answer.caveats)
     assert "| y | not compared |" in everything(records) and "separated" not in everything(records)
 
 
@@ -87,14 +88,15 @@ def test_a_noise_embedding_with_a_clever_ranking_leads_no_headline(run, model):
     cheat = run("cheat", metrics=model(1, own=True) | {"error": Measurement(90, False)})
     [answer] = said([cheat, run("pca", 40, metrics=model(40))])
     assert answer.headline.startswith("At d = 2, pca ranks first on error") and not answer.others
-    aside = " ".join(answer.asides[0])
+    aside = " ".join(caveats_of([answer]))
     assert "cheat ranks first on model" in aside and "No reduction scores 3.21 %" in aside
 
 
-def test_with_only_that_metric_no_embedding_was_scored_and_its_standing_follows(run, model):
+def test_that_metric_alone_gives_no_winner_and_its_standing_follows(run, model):
     [answer] = said([run("x", metrics=model(1, own=True)), run("y", metrics=model(2))])
-    assert answer.headline == "At d = 2, no embedding was scored"
-    assert "x scores 1.00 %, and y 2.00 % (lower is better)." in answer.asides[0]
+    assert answer.headline == "At d = 2, model alone gives no winner"
+    assert "x scores 1.00 %, and y 2.00 % (lower is better)." in answer.evidence
+    assert "x ranks first on model, not tested against y." in caveats_of([answer])
 
 
 def test_no_reduction_is_beside_that_metric_in_every_table(run, model, tables):
@@ -104,7 +106,7 @@ def test_no_reduction_is_beside_that_metric_in_every_table(run, model, tables):
 
 def test_a_rival_whose_score_is_flagged_is_named(run):
     [answer] = said([run("x", 5), run("y", 6), run("odd", Measurement(1, False, ranked=False))])
-    assert "Scores that the metric flags are not ranked: see odd in the table." in answer.evidence
+    assert "Scores that error flags are not ranked: see odd in the table." in answer.caveats
 
 
 def test_the_settings_of_one_data_set_are_counted_and_what_they_share_is_told(
@@ -115,13 +117,13 @@ def test_the_settings_of_one_data_set_are_counted_and_what_they_share_is_told(
         for m, gap in [("x", 0), ("y", 9)]
         for noise in (1, 2, 3)
     ]
-    assert "y is the better on 0 of 3 settings" in " ".join(said(records)[0].evidence)
+    assert "y beats x on 0 of 3 settings" in " ".join(said(records)[0].evidence)
     assert all("Data: subsample=50." in table.caveats for table in tables(records).values())
 
 
 def test_a_method_without_the_leading_score_is_named(run, model):
     [answer] = said([run("old", metrics=model(1, own=True)), run("x", 5), run("y", 6)])
-    assert "Not scored on error: old." in answer.evidence
+    assert "Not scored on error: old." in answer.caveats
 
 
 def test_the_leaderboard_says_where_defaults_were_developed(run, tables):
@@ -129,13 +131,43 @@ def test_the_leaderboard_says_where_defaults_were_developed(run, tables):
         run("y", 2, d) for d in "ab"
     ]
     told = "x: Defaults were developed on a (1 of these 2 data sets)."
-    assert told in said(records)[0].evidence
+    assert told in said(records)[0].caveats
     assert told in tables(records)["leaderboard.real-fixed-error-d2"].caveats
 
 
 def test_a_control_or_no_reduction_that_beats_the_first_is_told_of(run):
     rivals = [run("x", 5), run("y", 6), run("chance", 1, role="control")]
-    evidence = said([*rivals, run("whole", 2, dim=3, role="reference")])[0].evidence
-    assert {"The control chance beats x in 1 of 1 case.", "No reduction scores 2.00 %."} < {
-        *evidence
-    }
+    caveats = said([*rivals, run("whole", 2, dim=3, role="reference")])[0].caveats
+    assert {
+        "The control chance beats x in 1 of 1 case.",
+        "No reduction scores 2.00 % on error.",
+    } < {*caveats}
+
+
+def test_a_caveat_is_said_once_and_names_its_dimensions_unless_it_has_all(run, model, printed):
+    records = [
+        run(name, error, dim=dim, metrics=model(error, name == "x"), developed_on=["a"])
+        for name, error in [("x", 1), ("y", 2)]
+        for dim in (2, 3, 4)
+    ]
+    records += [run("z", dim=dim, status="timeout") for dim in (2, 4)]
+    told = printed(records, width=200).partition("Answer for")[2].splitlines()
+    assert len(told) - told.count("") == len(set(told) - {""})
+    assert "x, y: Defaults were developed on a." in told
+    assert "model judges x by its own neighbors, not by an embedding." in told
+    assert any(line.startswith("At d = 2, 4: z timed out") for line in told)
+
+
+def test_the_run_to_export_is_the_answers_first_and_not_the_luckiest(run):
+    def winner(records):
+        name, record = winning_run(analyse(records).comparisons)
+        assert said(records)[0].headline.startswith(f"At d = {record.dim}, {name} ")
+        return record.method.name
+
+    errors = {"lucky": (1, 9, 9), "steady": (4, 4, 4)}
+    cases = [(name, error, i) for name in errors for i, error in enumerate(errors[name])]
+    assert winner([run(m, e, seed=i) for m, e, i in cases]) == "steady"
+    assert winner([run(m, e, data_params={"noise": i}) for m, e, i in cases]) == "steady"
+    assert winner([run(m, e, "abc"[i]) for m, e, i in cases]) == "steady"
+    assert winner([run("x", 5), run("mine", 1, imported=True), run("x", 0, dim=9)]) == "mine"
+    assert winning_run(analyse([run("x", status="failed")]).comparisons) is None

@@ -1,4 +1,6 @@
+import shlex
 import shutil
+from urllib.parse import parse_qs
 
 import pytest
 
@@ -74,6 +76,18 @@ def test_methods_are_chosen_exactly_for_the_whole_page(page, awkward):
     assert methods(page) == ["a|b", "$x$", "=1+1"]
     page.get_by_role("button", name="Show all").click()
     assert methods(page) == awkward
+
+
+def test_the_choice_reaches_the_explorer_and_a_command_for_what_the_page_cannot_redo(page):
+    choose(page, "a|b, $x$")
+    assert sorted(shlex.split(page.inner_text("#methods code"))[-1].split(",")) == ["$x$", "a|b"]
+    for link in page.locator("a[href^='explorer.html']").all():
+        asked = parse_qs(link.get_attribute("href").partition("#")[2])
+        assert sorted(asked["method"]) == ["$x$", "a|b"]
+    assert "data" in asked
+    page.get_by_role("button", name="Show all").click()
+    assert page.locator("#methods code").is_hidden()
+    assert "method" not in page.locator("nav a", has_text="Explorer").get_attribute("href")
 
 
 def test_the_address_keeps_the_view_and_back_undoes_it(page, awkward):

@@ -1,3 +1,4 @@
+from manibench.specs import Published
 from manibench.store.records import Measurement
 
 
@@ -9,7 +10,7 @@ def test_seeds_are_averaged_with_the_diagnostics_beside_the_score(run, printed):
     facts = {"n_pieces": Measurement(12)}
     records = [run("x", error, seed=seed, metrics=facts) for seed, error in enumerate((4, 6))]
     text = printed([*records, run("y", 9), run("y", 9, seed=1)])
-    assert line_of(text, "x") == ["x", "*5.00", "±12.71", "n_pieces=12"]
+    assert line_of(text, "x") == ["x", "*5.00", "±12.71", "12"] and "n_pieces" in text
     assert "Means over 2 seeds" in text
 
 
@@ -47,7 +48,7 @@ def test_many_metrics_and_long_names_lose_no_digit_at_80_columns(run, printed):
     text = printed([run("a_very_long_name_" * 6, dim=d, metrics=metrics | facts) for d in (2, 10)])
     assert max(map(len, text.splitlines())) <= 80
     assert all(f"{m.value:.4f}" in text and name in text for name, m in metrics.items())
-    assert all(f"{name}={fact.value}" in text for name, fact in facts.items())
+    assert all(name in text and str(fact.value) in text for name, fact in facts.items())
 
 
 def test_problems_come_with_their_reasons(run, printed):
@@ -64,3 +65,31 @@ def test_awkward_names_are_printed_as_they_are(awkward_records, awkward, printed
     text = printed(awkward_records, width=200)
     assert all(name in text for name in awkward)
     assert "\x1b" not in text
+
+
+def test_counts_follow_the_score_of_a_methods_own_outputs(run, model, printed, tables):
+    facts = {"trust": Measurement(0.5, True), "n_pieces": Measurement(7), "bend": Measurement(0.25)}
+    records = [run("x", 30, dim=dim, metrics=facts | model(1, own=True)) for dim in (2, 3, 4, 5)]
+    assert line_of(printed(records), "x") == ["2", "x", "30.00", "1.00", "(a)", "7", "0.5000"]
+    row = tables(records)["a-fixed-all-scores"].rows[0]
+    assert [cell.details for cell in row[2:4]] == ["bend=0.25", "n_pieces=7"]
+
+
+def test_published_figures_are_shown_where_they_are_of_the_leading_metric(run, model, printed):
+    paper = [Published("x", 2, "model", 12.34, extras={"n_pieces": 9}, source="Table 2.")]
+    text = printed([run("x", metrics=model(5), published=paper)])
+    assert line_of(text, "(published)") == ["x", "(published)", "12.34", "(a)", "9"]
+    assert "Table 2." in text
+    assert "12.34" not in printed([run("x", 7, metrics=model(5, own=True), published=paper)])
+
+
+def test_one_reason_for_several_uninformative_metrics_is_given_once(run, printed):
+    metrics = {name: Measurement(1, False, uninformative="No signal.") for name in "pq"}
+    text = printed([run("x", 1, metrics=metrics)])
+    assert "p and q are not ranked. No signal." in text and text.count("No signal") == 1
+
+
+def test_a_sweep_over_the_data_ends_in_one_table_and_shared_notes_come_once(run, printed):
+    text = printed([run("x", 5 + n, data_params={"noise": n}, note="Mind.") for n in (1, 2, 3)])
+    assert line_of(text.partition("against dataset.noise")[2], "x") == ["x", "6.00", "7.00", "8.00"]
+    assert text.count("Mind.") == 1

@@ -8,7 +8,7 @@ from statistics import fmean
 from manibench.report.analysis.comparison import COSTS, Comparison, Entry, PairedTest
 from manibench.report.analysis.variants import ESTIMATOR
 from manibench.report.tables.table import Cell, Column, Style
-from manibench.report.text import counted, fact_text, p_text, params_text, score_text
+from manibench.report.text import counted, fact_text, p_text, params_text, score_text, value_text
 from manibench.report.wording.caveats import score_caveats
 from manibench.report.wording.titles import NO_REDUCTION, Scored, metric_title
 from manibench.specs import Role
@@ -30,11 +30,12 @@ def name_cell(name: str, role: Role = "method") -> Cell:
     return Cell(name + suffix, method=name)
 
 
-def score_cell(comparison: Comparison, name: str, again: bool = False) -> Cell:
+def score_cell(comparison: Comparison, name: str, again: bool = False, counts: bool = True) -> Cell:
     """A method's mean over seeds, or why it has none.
 
     Args:
         again: Whether an earlier cell of the line has given these runs' details.
+        counts: Whether this is the cell of the line that gives the diagnostics that are counts.
     """
     entry = comparison.entries[name]
     if not entry.scores:
@@ -51,7 +52,9 @@ def score_cell(comparison: Comparison, name: str, again: bool = False) -> Cell:
         _style(comparison, name),
         seeds,
         caveats,
-        "" if again else _details(name, entry),
+        "" if again else _settings(name, entry),
+        _diagnostics(entry, whole=True) if counts else {},
+        {} if again else _diagnostics(entry, whole=False),
     )
 
 
@@ -74,7 +77,8 @@ def published_cell(comparison: Comparison, name: str) -> Cell:
         figure.value,
         style="published",
         caveats=[f"Published, not measured here, never ranked. {figure.source}".strip()],
-        details=params_text({**figure.params, **figure.extras}),
+        settings=params_text(figure.params),
+        counts={name: value_text(value) for name, value in figure.extras.items()},
     )
 
 
@@ -126,10 +130,9 @@ def _style(comparison: Comparison, name: str) -> Style:
     return "" if style == "best" and comparison.entries[name].failed else style
 
 
-def _details(name: str, entry: Entry) -> str:
-    """What was set or most often chosen, unless the name says it, and the mean diagnostics."""
+def _settings(name: str, entry: Entry) -> str:
+    """What was set or most often chosen, unless the name says it."""
     settings: Counter[str] = Counter()
-    facts: dict[str, list[float]] = {}
     for run in entry.finished.values():
         given = [key for key in run.method.changed if f"{key}=" not in name and key != ESTIMATOR]
         keys = [
@@ -138,8 +141,18 @@ def _details(name: str, entry: Entry) -> str:
         ]
         asked = {**run.method.params, "dim": run.dim}
         settings[params_text({key: asked[key] for key in keys if key in asked})] += 1
+    return settings.most_common(1)[0][0]
+
+
+def _diagnostics(entry: Entry, whole: bool) -> dict[str, str]:
+    """The means of the estimator's diagnostics that are whole numbers, or of those that are not."""
+    facts: dict[str, list[float]] = {}
+    for run in entry.finished.values():
         for key, fact in run.metrics.items():
             if fact.higher_is_better is None and key not in COSTS and math.isfinite(fact.value):
                 facts.setdefault(key, []).append(fact.value)
-    diagnostics = params_text({key: fact_text(fmean(found)) for key, found in facts.items()})
-    return ", ".join(filter(None, [settings.most_common(1)[0][0], diagnostics]))
+    return {
+        key: fact_text(fmean(values))
+        for key, values in facts.items()
+        if all(value % 1 == 0 for value in values) == whole
+    }

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from manibench.report.analysis.grouping import differing, grouped, natural
 from manibench.report.analysis.variants import compared_dim
 from manibench.report.tables.table import Cell, Column, Table
-from manibench.report.text import params_text, value_text
+from manibench.report.text import params_text, spans, value_text
 from manibench.store.records import Record
 
 _Runs = Mapping[str, Sequence[tuple[str, Record]]]
@@ -34,8 +34,8 @@ def problems_table(runs: _Runs) -> Table:
             _PROBLEMS[found[0].status],
             Cell(method, method=method),
             Cell(data),
-            Cell(_spans(filter(None, map(compared_dim, found))) or "chosen"),
-            Cell(_spans(run.seed for run in found)),
+            Cell(spans(filter(None, map(compared_dim, found))) or "chosen"),
+            Cell(spans(run.seed for run in found)),
             Cell(", ".join(sorted({run.selection for run in found}))),
             Cell(message),
         ]
@@ -43,12 +43,6 @@ def problems_table(runs: _Runs) -> Table:
     ]
     titles = ("status", "method", "data set", "d", "seed", "selection", "reason")
     return Table("problems", "Failed and skipped runs.", [Column(t) for t in titles], rows)
-
-
-def _spans(numbers: Iterable[int]) -> str:
-    """Whole numbers with runs of them shortened, as in `1–4, 7`."""
-    runs = grouped(enumerate(sorted(set(numbers))), lambda pair: pair[1] - pair[0]).values()
-    return ", ".join(f"{r[0][1]}–{r[-1][1]}" if len(r) > 1 else str(r[0][1]) for r in runs)
 
 
 def provenance_tables(by_data: _Runs) -> list[Table]:
@@ -78,7 +72,7 @@ def _data(by_data: _Runs) -> Table:
         seeds = grouped(in_order, lambda run: run.dataset.checksum)
         digits = None if len(seeds) == 1 else 16
         checksums = "; ".join(
-            f"seed {_spans(run.seed for run in runs)}: {checksum[:digits]}"
+            f"seed {spans(run.seed for run in runs)}: {checksum[:digits]}"
             for checksum, runs in seeds.items()
         )
         rows.append((data, checksums, in_order[0].dataset.citation))

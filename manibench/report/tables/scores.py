@@ -123,7 +123,8 @@ def _lines(
 ) -> Iterator[dict[Column, Cell]]:
     """A line for each method, with any published figures under it, and last one for no reduction.
 
-    With `one_detail`, the columns are of the same runs, whose details are given only once.
+    With `one_detail`, the columns are of the same runs, whose details are given only once. Their
+    counts stand with the score of the method's own outputs, if it has one, as they describe those.
     """
 
     def role(label: str) -> str:
@@ -138,11 +139,14 @@ def _lines(
         comparison, name = next(iter(found.values()))
         heading = name_cell(label, comparison.entries[name].run.method.role)
         line = {METHOD: heading}
+        own = (column for column, (c, n) in found.items() if c.entries[n].own_outputs)
+        counted = next(own, next(iter(found)))
         for place, (column, (comparison, name)) in enumerate(found.items()):
             again = one_detail and place > 0
             # One word for a run that gave no score is enough.
             if comparison.entries[name].scores or not again:
-                line[column] = score_cell(comparison, name, again)
+                counts = column == counted or not one_detail
+                line[column] = score_cell(comparison, name, again, counts)
         yield line
         figures = {column: published_cell(*place) for column, place in found.items()}
         if published and any(cell.text for cell in figures.values()):

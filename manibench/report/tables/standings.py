@@ -154,7 +154,8 @@ def _line(board: Leaderboard, name: str) -> dict[Column, Cell]:
         line[_score_column(board)] = _without_caveats(score_cell(board.comparisons[0], name))
         line[_GAP] = gap_cell(test, unit)
     else:
-        covered, wins = board.coverage[name], f"{test.wins} of {test.cases}"
+        covered = board.coverage[name] if len(board.datasets) > 1 else 0
+        wins = f"{test.wins} of {test.cases}"
         line |= {
             _RANK: _rank_cell(board.ranks, name),
             _score_column(board): _median_cell(board, [entry.mean for entry in entries]),
@@ -208,7 +209,8 @@ def _rank_cell(ranks: Mapping[str, float], name: str, style: Style = "", decimal
 
 
 def _legend(board: Leaderboard, rows: Sequence[Sequence[Cell]]) -> Iterator[str]:
-    gap = "A gap is a method's score less the first's, where both finished. A failure ranks last."
+    gap = "A gap is a method's score less the first's, where both finished."
+    gap += " A failure ranks last." * any(e.failed for es in board.entries.values() for e in es)
     several = len(board.comparisons) > 1
     yield f"{_RANKS if several else score_legend(rows, board.comparisons)} {gap}"
     if all(math.isnan(test.p) for test in board.tests.values()):
@@ -219,8 +221,9 @@ def _legend(board: Leaderboard, rows: Sequence[Sequence[Cell]]) -> Iterator[str]
     elif board.across:
         yield f"p is from Wilcoxon's signed-rank test over the data sets, {correction}."
     else:
+        mixed = " Mixed: the results point both ways." * bool(board.with_outcome("mixed"))
         yield (
             "p is from the paired tests within these data sets, corrected for their number, and "
-            "speaks for them only. Mixed: the results point both ways. A test across data sets "
+            f"speaks for them only.{mixed} A test across data sets "
             f"needs {fewest_data_sets(len(board.ranks))} of them for this many methods."
         )

@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from string import ascii_lowercase
 from typing import Literal
+
+from manibench.report.text import params_text
 
 Style = Literal["", "best", "close", "failed", "muted", "published"]
 """`close` is for a score that a test did not separate from the best."""
@@ -20,7 +22,8 @@ class Cell:
             its 95 % interval, and `margin_text` that number as it is shown.
         seeds: How many seeds the value is the mean of.
         caveats: They become footnotes.
-        details: Settings and diagnostics, which a table for a paper leaves out.
+        settings: The parameters that were set or chosen.
+        counts: The diagnostics that count something, by name. `diagnostics` has the others.
         method: The method that this cell names.
         share: From 0 to 1: the depth of a shade that the page draws.
     """
@@ -32,9 +35,17 @@ class Cell:
     style: Style = ""
     seeds: int = 0
     caveats: Sequence[str] = ()
-    details: str = ""
+    settings: str = ""
+    counts: Mapping[str, str] = field(default_factory=dict)
+    diagnostics: Mapping[str, str] = field(default_factory=dict)
     method: str = ""
     share: float = math.nan
+
+    @property
+    def details(self) -> str:
+        """The settings and all diagnostics, which a table for a paper leaves out."""
+        facts = params_text({**self.counts, **self.diagnostics})
+        return ", ".join(filter(None, [self.settings, facts]))
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,22 @@ function show() {
   for (const box of boxes) box.checked = !chosen.length || chosen.includes(box.value);
   const hidden = boxes.flatMap((box, index) => (box.checked ? [] : [`table .m${index}`]));
   document.getElementById("hidden-methods").textContent = hidden.length ? `${hidden} { display: none }` : "";
-  if (search) document.querySelector("#methods .note").hidden = !hidden.length;
+  document.body.classList.toggle("chosen", hidden.length > 0);
+  if (search) passOn(hidden.length ? boxes.filter((box) => box.checked) : []);
+}
+
+// What this page cannot do for the chosen methods, the explorer and a command can.
+function passOn(chosen) {
+  for (const link of all('a[href^="explorer.html"]')) {
+    const asked = new URLSearchParams(link.hash.slice(1));
+    asked.delete("method");
+    for (const box of chosen) asked.append("method", box.value);
+    link.href = `explorer.html#${asked}`;
+  }
+  const code = document.querySelector("#methods code");
+  const names = chosen.map((box) => box.dataset.variant).join(",");
+  code.textContent = `${code.dataset.command} '${names.replaceAll("'", "'\\''")}'`;
+  code.parentElement.hidden = !chosen.length;
 }
 
 function go(name, values) {
@@ -32,12 +47,14 @@ function go(name, values) {
   show();
 }
 
-// A comma in brackets, as in "lle (n_neighbors=8, reg=0.1)", is part of a name.
+// A comma in brackets, as in "lle (n_neighbors=8, reg=0.1)", is part of a name. As in a command, a
+// method's name chooses all of its variants.
 function chooseTyped() {
   const typed = search.value.split(/,(?![^(]*\))/).map((name) => name.trim()).filter(Boolean);
-  const unknown = typed.filter((name) => !boxes.some((box) => box.value === name));
+  const named = (name) => boxes.map((box) => box.value).filter((value) => value === name || value.startsWith(`${name} (`));
+  const unknown = typed.filter((name) => !named(name).length);
   document.querySelector("#methods [role=status]").textContent = unknown.length ? `No method is called ${unknown.join(", ")}.` : "";
-  go("method", typed.filter((name) => !unknown.includes(name)));
+  go("method", typed.flatMap(named));
 }
 
 function sortBy(heading) {

@@ -10,28 +10,35 @@ from manibench.report.analysis.comparison import Comparison, PairedTest
 from manibench.report.analysis.grouping import grouped
 from manibench.report.analysis.leaderboard import Leaderboard
 from manibench.report.analysis.statistics import fewest_data_sets
-from manibench.report.text import counted, listed, p_text, score_text
+from manibench.report.text import counted, listed, p_text, score_text, spans
 from manibench.report.wording.caveats import developed_on
-from manibench.report.wording.titles import dim_title, direction, with_unit
+from manibench.report.wording.titles import direction, with_unit
 
 Strength = Literal["significant", "not separated", "not tested", "no contest"]
 
 
 @dataclass(frozen=True)
 class Answer:
-    """A headline, how sure it is, and the evidence in sentences.
+    """What can be said at one dimension.
 
     Attributes:
-        asides: The standing, in sentences, on each metric that may not give a headline.
+        evidence: The scores and the test behind the claim, in sentences.
+        caveats: What else a reader must know. `caveats_of` says each only once for all dimensions.
+        asides: The answers on the metrics that may not give a headline.
         others: The answers on the other metrics that have a first and may give a headline.
     """
 
     board: Leaderboard
-    headline: str
+    claim: str
     strength: Strength
-    evidence: list[str]
-    asides: Sequence[list[str]] = ()
+    evidence: Sequence[str] = ()
+    caveats: Sequence[str] = ()
+    asides: Sequence["Answer"] = ()
     others: Sequence["Answer"] = ()
+
+    @property
+    def headline(self) -> str:
+        return f"{_at([self.board])}, {self.claim}"
 
 
 def answers(boards: Sequence[Leaderboard]) -> list[list[Answer]]:
@@ -44,39 +51,67 @@ def answers(boards: Sequence[Leaderboard]) -> list[list[Answer]]:
 
 def answer(board: Leaderboard) -> Answer:
     """What can be said from a leaderboard, and no more."""
-    claim, strength = _claim(board)
-    evidence = [*_scores(board), *_tests(board), *_gaps_in_the_field(board), *_context(board)]
-    return Answer(board, f"{_at(board)}, {claim}", strength, evidence)
+    caveats = [*_undecided(board), *_gaps_in_the_field(board), *_unreduced(board), *_context(board)]
+    return Answer(board, *_claim(board), [*_scores(board), *_test(board)], caveats)
+
+
+def in_brief(found: Sequence[Answer]) -> list[tuple[str, str]]:
+    """Each headline, with a line for the two best scores and the p-value if there was a contest."""
+    alike = grouped(found, lambda one: (one.claim, _figures(one)))
+    return [
+        (f"{_at([one.board for one in same])}, {claim}.", figures)
+        for (claim, figures), same in alike.items()
+    ]
+
+
+def caveats_of(found: Sequence[Answer]) -> list[str]:
+    """The caveats and asides of these answers, each once, with its dimensions unless it has all."""
+    asides = [aside for one in found for aside in one.asides]
+    said = [(aside.board, text) for aside in asides for text in _own_outputs(aside.board)]
+    said += [(aside.board, f"{aside.claim}.") for aside in asides]
+    said += [(a.board, t) for a in asides for t in (*_flagged(a.board), *_unreduced(a.board))]
+    said += [(one.board, text) for one in found for text in one.caveats]
+    return [
+        text if len(pairs) == len(found) else f"{_at([board for board, _ in pairs])}: {text}"
+        for text, pairs in grouped(dict.fromkeys(said), lambda pair: pair[1]).items()
+    ]
 
 
 def _leading(boards: Sequence[Leaderboard]) -> Answer:
     """A metric on which methods use different outputs is told of, but is never the headline."""
-    scored = [board for board in boards if any(map(_has_a_method, board.comparisons))]
+    scored = [answer(board) for board in boards if any(map(_has_a_method, board.comparisons))]
     if not scored:
-        evidence = list(_failures(boards[0]))
-        return Answer(boards[0], f"{_at(boards[0])}, no method has a score", "no contest", evidence)
+        return Answer(boards[0], "no method has a score", "no contest", (), [*_failures(boards[0])])
     lead, *rest = scored
-    asides = [
-        [*_own_outputs(board), f"Here {_claim(board)[0]}.", *_scores(board), *_tests(board)]
-        + ([] if board is lead else list(_flagged(board)))
-        for board in scored
-        if not board.about.headline and (board is lead or _own_outputs(board))
-    ]
-    if not lead.about.headline:
-        evidence = [f"{lead.metric} lets each method use its own outputs, so it gives no headline."]
-        evidence += [*_gaps_in_the_field(lead), *_context(lead)]
-        return Answer(lead, f"{_at(lead)}, no embedding was scored", "no contest", evidence, asides)
-    others = [answer(board) for board in rest if board.about.headline]
-    contested = [other for other in others if other.strength != "no contest"]
-    return replace(answer(lead), asides=asides, others=contested)
+    asides = [one for one in rest if _own_outputs(one.board)]
+    if not lead.board.about.headline:
+        metric, asides = lead.board.metric, [lead, *asides]
+        why = [f"{metric} lets a method use its own outputs in place of its embedding."]
+        caveats = [*([] if _own_outputs(lead.board) else why), *lead.caveats]
+        claim = f"{metric} alone gives no winner"
+        return Answer(lead.board, claim, "no contest", lead.evidence, caveats, asides)
+    others = [one for one in rest if one.board.about.headline and one.strength != "no contest"]
+    return replace(lead, asides=asides, others=others)
 
 
 def _has_a_method(comparison: Comparison) -> bool:
     return any(e.scores and e.run.method.role != "reference" for e in comparison.entries.values())
 
 
-def _at(board: Leaderboard) -> str:
-    return f"At {dim_title(board.dim)}" if board.dim else "With d chosen"
+def _at(boards: Sequence[Leaderboard]) -> str:
+    dims = [board.dim for board in boards if board.dim]
+    return f"At d = {spans(dims)}" if dims else "With d chosen"
+
+
+def _figures(found: Answer) -> str:
+    board = found.board
+    if found.strength == "no contest" or (runner_up := _runner_up(board)) is None:
+        return ""
+    name, test = runner_up
+    first, rival = (with_unit(score, board) for score in test.scores)
+    medians = "Medians: " * (len(board.comparisons) > 1)
+    p = "" if math.isnan(test.p) else f", corrected p {p_text(test.p)}"
+    return f"{medians}{board.first} {first}, {name} {rival} ({direction(board)}){p}."
 
 
 def _own_outputs(board: Leaderboard) -> list[str]:
@@ -140,9 +175,12 @@ def _scores(board: Leaderboard) -> Iterator[str]:
         names = [name for name in board.comparisons[0].rivals if entries[name].scores]
         if scores := [f"{name} scores {with_unit(entries[name].mean, board)}" for name in names]:
             yield f"{listed(scores)} {better}."
+
+
+def _unreduced(board: Leaderboard) -> Iterator[str]:
     if unreduced := [c.unreduced for c in board.comparisons if not math.isnan(c.unreduced)]:
         if len(board.comparisons) == 1:
-            yield f"No reduction scores {with_unit(unreduced[0], board)}."
+            yield f"No reduction scores {with_unit(unreduced[0], board)} on {board.metric}."
         else:
             yield from _unreduced_across(board, unreduced)
 
@@ -156,10 +194,10 @@ def _unreduced_across(board: Leaderboard, unreduced: Sequence[float]) -> Iterato
     gaps = [gap for gap in gaps if not math.isnan(gap)]
     beats = f", and beats {board.first} in {sum(gap < 0 for gap in gaps)} of {len(gaps)} cases"
     score = with_unit(median(unreduced), board)
-    yield f"No reduction has a median of {score}{beats if gaps else ''}."
+    yield f"No reduction has a median {board.metric} of {score}{beats if gaps else ''}."
 
 
-def _tests(board: Leaderboard) -> Iterator[str]:
+def _test(board: Leaderboard) -> Iterator[str]:
     found = _runner_up(board)
     if found and not math.isnan(found[1].p):
         name, test = found
@@ -172,9 +210,12 @@ def _tests(board: Leaderboard) -> Iterator[str]:
             basis = "Wilcoxon's test" if board.across else "the strongest test within these data"
             cases = counted(test.cases, "data set" if len(board.datasets) > 1 else "setting")
             yield (
-                f"{name} is the better on {test.wins} of {cases}, and the median gap is {gap} "
-                f"({basis}, {p})."
+                f"{name} beats {board.first} on {test.wins} of {cases}, "
+                f"and the median gap is {gap} ({basis}, {p})."
             )
+
+
+def _undecided(board: Leaderboard) -> Iterator[str]:
     if mixed := board.with_outcome("mixed"):
         yield f"Against {listed(mixed)}, which is better depends on the data."
     if untested := board.with_outcome("not tested"):
@@ -182,7 +223,9 @@ def _tests(board: Leaderboard) -> Iterator[str]:
         if len(board.datasets) > 1:
             shared = f"{fewest_data_sets(2 if board.across else len(board.ranks))} shared data sets"
             needs = shared if board.across else f"{needs}, or {shared}"
-        yield f"No test was made against {listed(untested)}: that needs {needs}."
+        if _claim(board)[1] != "not tested":
+            yield f"{board.first} was not tested against {listed(untested)}."
+        yield f"A test needs {needs}."
 
 
 def _failures(board: Leaderboard) -> Iterator[str]:
@@ -202,7 +245,7 @@ def _failures(board: Leaderboard) -> Iterator[str]:
 
 def _flagged(board: Leaderboard) -> Iterator[str]:
     if names := [name for name, found in board.entries.items() if any(e.flagged for e in found)]:
-        yield f"Scores that the metric flags are not ranked: see {listed(names)} in the table."
+        yield f"Scores that {board.metric} flags are not ranked: see {listed(names)} in the table."
 
 
 def _gaps_in_the_field(board: Leaderboard) -> Iterator[str]:
@@ -235,6 +278,7 @@ def _context(board: Leaderboard) -> Iterator[str]:
                 c.sign * (c.entries[name].mean - c.entries[first].mean) < 0 for c in met
             ):
                 yield f"The control {name} beats {first} in {wins} of {counted(len(met), 'case')}."
-    yield from developed_on(board, [first])
+    leaders = [first, *(_runner_up(board) or ())[:1]]
+    yield from developed_on(board, [name for name in board.entries if name in leaders])
     if board.rule.startswith("oracle"):
         yield "Oracle scores are optimistic: the parameters were chosen on the test score."

@@ -43,7 +43,7 @@ def shared_caveats(comparisons: Sequence[Comparison]) -> list[str]:
 
 def _of_comparisons(comparisons: Sequence[Comparison]) -> list[str]:
     caveats = [
-        *(f"{c.metric} is not ranked. {c.uninformative}" for c in comparisons if c.uninformative),
+        *_uninformative(comparisons),
         *(
             f"The scores of {c.metric} come from different versions of it. Repeat the older runs."
             for c in comparisons
@@ -53,6 +53,13 @@ def _of_comparisons(comparisons: Sequence[Comparison]) -> list[str]:
         *tuning_caveats(comparisons),
     ]
     return list(dict.fromkeys(caveats))
+
+
+def _uninformative(comparisons: Sequence[Comparison]) -> Iterator[str]:
+    for reason, alike in grouped(comparisons, lambda c: c.uninformative).items():
+        if reason:
+            metrics = list(dict.fromkeys(comparison.metric for comparison in alike))
+            yield f"{listed(metrics, _MANY)} {'are' if metrics[1:] else 'is'} not ranked. {reason}"
 
 
 def method_caveats(runs: Iterable[tuple[str, Record]]) -> list[str]:

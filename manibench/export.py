@@ -110,7 +110,7 @@ def _fitting(
         if method in (None, record.method.name)
         and dim in (None, record.dim)
         and seed in (None, record.seed)
-        and (dataset is None or dataset in _data_names(record))
+        and (dataset is None or _names_data(dataset, record))
         and (record.run_id.startswith(run) if run else record.selection != "grid")
     ]
     # An oracle has seen the test labels, so it is taken only where nothing else was chosen.
@@ -118,9 +118,10 @@ def _fitting(
     return [r for r in found if r.selection != "oracle" or r.run_id.request not in validated]
 
 
-def _data_names(record: Record) -> tuple[str, ...]:
-    title = record.dataset.title
-    return record.dataset.name, title, Path(title).name, Path(title).stem
+def _names_data(text: str, record: Record) -> bool:
+    path = Path(record.dataset.title)
+    is_path = Path(text).absolute() == path.expanduser().absolute()
+    return is_path or text in (record.dataset.name, str(path), path.name, path.stem)
 
 
 def _option(name: str, value: object) -> list[str]:

@@ -2,6 +2,7 @@
 
 import copy
 import inspect
+import re
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
@@ -150,7 +151,8 @@ def _jobs(
             yield make_job(settings, Method(name, REQUIRED), own, dataset, params, given)
         elif hasattr(given, "fit_transform"):
             source, dims = _Configured(given), settings.dim or _own_dim(name, given)
-            described = {SOURCE: " ".join(repr(given).split())}
+            # With its address, each new object would be another variant of the method.
+            described = {SOURCE: " ".join(re.sub(r" at 0x\w+", "", repr(given)).split())}
             method = Method(name, REQUIRED)
             yield make_job(replace(settings, dim=dims), method, described, dataset, params, source)
         elif np.ndim(given) == 2:

@@ -29,5 +29,6 @@ def fetch(words: Sequence[str], config_dir: str | None) -> int:
             failures += 1
         else:
             say(" ".join([f"[{number}/{len(downloads)}] {path}", *notes]))
-    say(f"{len(downloads) - failures} of {len(downloads)} files are at hand.")
+    at_hand = f"{len(downloads) - failures} of {len(downloads)} files are at hand."
+    say(at_hand if downloads else "These data sets need no download.")
     return int(failures > 0)

@@ -83,6 +83,8 @@ def make_job(
         estimator_of(method, params)
     origin = installed().methods.origins.get(method.name) if source is None else None
     params, dataset_params = _in_use(method, params), _in_use(dataset, dataset_params)
+    for spec, given in ((method, params), (dataset, dataset_params)):
+        given |= {key: _one_spelling(str(given[key])) for key in spec.paths if given.get(key)}
     metrics = _metrics(settings)
     return Job(method, params, grid, dataset, dataset_params, metrics, settings, origin, source)
 
@@ -91,7 +93,7 @@ def imported_job(
     settings: Settings, name: str, source: Any, dataset: Dataset, dataset_params: Mapping[str, Any]
 ) -> Job:
     """The job that scores an embedding made elsewhere."""
-    named = source if isinstance(source, str) else "array"
+    named = _one_spelling(source) if isinstance(source, str) else "array"
     fixed = replace(settings, embeddings=[named], tune_dim=False, grid={}, published=False)
     method = Method(name, "", {SOURCE: None})
     return make_job(fixed, method, {SOURCE: named}, dataset, dataset_params, source)
@@ -160,7 +162,9 @@ def check_required(group: str, name: str, params: Mapping[str, Any]) -> None:
 
 def estimator_of(method: Method, params: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
     """The class to fit, which a parameter may name, and the other parameters."""
-    paths = {k: str(Path(str(params[k])).expanduser()) for k in method.paths if params.get(k)}
+    # Whole paths, since a program that is named without its folder is looked for elsewhere.
+    named = {key: Path(str(params[key])) for key in method.paths if params.get(key)}
+    paths = {key: str(path.expanduser().absolute()) for key, path in named.items()}
     if method.estimator != REQUIRED:
         return method.estimator, {**params, **paths}
     code, rest = params["estimator"], {k: v for k, v in params.items() if k != "estimator"}
@@ -181,6 +185,16 @@ def _in_use(spec: Method | Dataset, params: Mapping[str, Any]) -> dict[str, Any]
     standard = settable(spec)
     idle = {k: v for k, v in _common(spec).items() if k not in spec.params and standard[k] == v}
     return {k: v for k, v in params.items() if k not in idle or v != idle[k]}
+
+
+def _one_spelling(text: str) -> str:
+    """`./a.csv` and `../here/a.csv` are `a.csv`, so that their runs are compared."""
+    path = Path(text).expanduser()
+    if not path.exists():
+        return text
+    # The name itself may be a link, and is what the user knows the file by.
+    real = path.parent.resolve() / path.name
+    return str(real.relative_to(Path.cwd()) if real.is_relative_to(Path.cwd()) else Path(text))
 
 
 def _metrics(settings: Settings) -> list[Metric]:

@@ -105,6 +105,15 @@ def test_a_sweep_is_the_product_of_its_values_with_each_data_set_loaded_once():
     assert found == [(noise, name) for noise in (0, 1) for name in ("pca", "lle", "a", "b")]
 
 
+def test_a_file_is_the_same_however_its_path_is_spelt(notebook):
+    (notebook.cwd / "a.csv").touch()
+    for path in ("./a.csv", "../work/a.csv", notebook.cwd / "a.csv"):
+        files = f"dataset.path={path}", f"method.weights={path}", f"embeddings={path}"
+        fitted, imported = planned("dataset=file", "method=reader", *files)
+        assert fitted.dataset_params["path"] == fitted.params["weights"] == "a.csv"
+        assert imported.params == {"source": "a.csv"}
+
+
 def test_the_time_in_a_folders_name_is_the_same_for_every_job():
     jobs = planned("seed=range(0,30)", "out=runs/${now:%H-%M-%S-%f}")
     [out] = {job.settings.out for job in jobs}

@@ -48,7 +48,9 @@ class TestOneStore:
         assert list(table.label) == list(source.kind)
         assert table[["x1", "x2"]].to_numpy() == pytest.approx(source[["a", "b"]].to_numpy())
         results = manibench.Results(shared_lab.cwd / "reports/local")
-        pd.testing.assert_frame_equal(results.embedding("columns", dim=2), table, check_dtype=False)
+        pd.testing.assert_frame_equal(
+            results.embedding("columns", dim=2, dataset="./cells.csv"), table, check_dtype=False
+        )
 
     def test_the_printed_command_exports_what_scores_the_same_when_shuffled(
         self, shared_lab, cells

@@ -90,7 +90,7 @@ def compare(
         context = loaded, store, stack.enter_context(closing(Worker(settings.threads)))
         limits = limits_of(settings)
         # An embedding that does not match is an error, which must not wait for the fits.
-        jobs = [with_embedding(job, *context, limits) if job.imported else job for job in jobs]
+        jobs = [with_embedding(job, *context, limits) for job in jobs]
         records = [run.record for job in jobs for run, _ in execute(job, *context, limits)]
         if out:
             build_report([store], store.root, figures=list(installed().figures.specs.values()))

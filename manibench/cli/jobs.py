@@ -6,7 +6,7 @@ from pathlib import Path
 from manibench.cli.journal import JobJournal
 from manibench.cli.sweep import data_key
 from manibench.errors import InputError
-from manibench.run.execution import execute, limits_of, scratch_log
+from manibench.run.execution import execute, limits_of, scratch_log, with_embedding
 from manibench.run.job import Job
 from manibench.run.loading import Loaded, load
 from manibench.run.plan import suits
@@ -29,6 +29,7 @@ def run_job(job: Job, journal_folder: Path, at_once: int) -> None:
     try:
         loaded = _load(job, store, worker, limits)
         journal.write(notes=[f"{job.dataset.name}: {note}" for note in _notes(job, loaded)])
+        job = with_embedding(job, loaded, store, worker, limits)
         for run, share in execute(job, loaded, store, worker, limits):
             line = _line(run.record) if run.fitted else ""
             journal.write(run_id=run.record.run_id, fitted=run.fitted, progress=share, line=line)

@@ -11,7 +11,7 @@ from manibench.errors import InputError
 from manibench.run import importing
 from manibench.run.fingerprint import digest
 from manibench.run.identity import repeat_command, request_hash
-from manibench.run.job import Job, changed, changed_metric, key_of
+from manibench.run.job import Job, changed, changed_metric, key_of, preparation_of
 from manibench.run.loading import Loaded, loading_limits
 from manibench.run.plan import Grid, plan
 from manibench.run.preview import preview
@@ -36,9 +36,7 @@ def limits_of(settings: Settings, at_once: int = 1) -> Limits:
 def execute(
     job: Job, loaded: Loaded, store: Store, worker: Worker, limits: Limits
 ) -> Iterator[tuple[Run, float]]:
-    """Yield each run when it is stored, with its share of the job."""
-    if job.imported:
-        job = with_embedding(job, loaded, store, worker, limits)
+    """Yield each run when it is stored, with its share of the job. Call `with_embedding` first."""
     grids = plan(job, loaded.data)
     _save_preview(job, loaded, store, worker, limits)
     runner, rules = Runner(job, loaded, store, worker, limits), job.settings.select
@@ -54,10 +52,13 @@ def execute(
 
 
 def with_embedding(job: Job, loaded: Loaded, store: Store, worker: Worker, limits: Limits) -> Job:
-    """The job with its embedding read, and lined up with the data."""
+    """The job with any embedding of its own read, and lined up with the data."""
+    if not job.imported:
+        return job
     named = job.source if isinstance(job.source, str) else job.method.name
     with scratch_log(store, f"The embedding {named} cannot be used.") as log:
-        arguments = job.source, loading_limits(limits)
+        subsample = preparation_of(job.dataset, job.dataset_params).get("subsample")
+        arguments = job.source, subsample, loading_limits(limits)
         source = worker.call(log, importing.read, *arguments, keeping=loaded.kept)
     return replace(job, source=source)
 

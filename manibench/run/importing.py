@@ -20,7 +20,7 @@ def embedding_name(source: str) -> str:
     return Path(path.name.removesuffix(".gz")).stem if path.is_file() else source
 
 
-def read(source: Any, limits: Limits) -> FloatArray:
+def read(source: Any, subsample: int | None, limits: Limits) -> FloatArray:
     """Shape (n, d), in the order of the kept data."""
     from manibench.files.embeddings import read_embedding
 
@@ -31,14 +31,14 @@ def read(source: Any, limits: Limits) -> FloatArray:
         elif (path := Path(source).expanduser()).is_file():
             embedding = read_embedding(path)
         elif source in data.embeddings:
-            embedding = Data(data.embeddings[source])
+            embedding = Data(data.embeddings[source], rows=data.rows)
         else:
             keys = f" It has {', '.join(data.embeddings)}." if data.embeddings else ""
             raise InputError(f"There is no such file, and the data has no such key.{keys}")
-        return matched(prepare(embedding, seed=0), data)
+        return matched(prepare(embedding, seed=0), data, subsample)
 
 
-def matched(embedding: Data, data: Data) -> FloatArray:
+def matched(embedding: Data, data: Data, subsample: int | None = None) -> FloatArray:
     """The embedding in the data's order: matched by ID, or else by row number, or by order."""
     Y, n = np.asarray(embedding.X, dtype=np.float64), len(data.X)
     rows, n_rows = np.arange(n) if data.rows is None else data.rows, data.n_rows or n
@@ -54,6 +54,12 @@ def matched(embedding: Data, data: Data) -> FloatArray:
         raise InputError(
             "Its rows are numbered in another order than they stand, and the data has no IDs to "
             "match them by. Sort it by those numbers, or remove them to keep its order."
+        )
+    # Each seed draws other rows, and a sample that the user drew is yet another.
+    if len(Y) == n == subsample != n_rows:
+        raise InputError(
+            f"It has {n} rows, as the subsample has, but nothing says that they are the same "
+            f"points. Give both sides IDs, or give it all {n_rows} rows."
         )
     if len(Y) not in (n, n_rows):
         whole = f", of the {n_rows} in its file" if n_rows != n else ""

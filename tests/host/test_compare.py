@@ -55,6 +55,7 @@ def test_a_holdout_metric_refits_once_for_each_split(notebook, blobs):
         ({"methods": []}, "selects nothing"),
         ({"methods": {"most": PCA(0.9)}}, "most has n_components=0.9"),
         ({"X": pd.DataFrame(X), "methods": {"own": pd.DataFrame(X)[::-1]}}, "index of own"),
+        ({"methods": {"own": X[:9, :2]}, "dataset": {"subsample": 9}}, "give it all 40 rows"),
         ({"timeuot": 5}, "Did you mean 'timeout'"),
     ],
 )
@@ -107,6 +108,10 @@ def test_a_frame_and_an_anndata_give_what_their_arrays_give(notebook):
     methods = {"columns": "columns", "shuffled": shuffled}
     assert errors(frame.assign(kind=kind), "kind", methods) == [expected] * 2
     assert errors(cells, "kind", ["columns"], embeddings=["X_own"]) == [expected] * 2
+    fitted, stored = errors(
+        cells, "kind", ["columns"], embeddings="X_own", dataset={"subsample": 30}
+    )
+    assert fitted == stored
 
 
 @pytest.mark.parametrize("scale", [1e-300, 1e300])

@@ -2,7 +2,7 @@
 
 python benchmarks/significance.py pair [--trials 1000] [--noise 0.301 0.3175]
     Within one data set. Each point has independent noisy views of its class centre, and a method is
-    one view. With the same noise, two methods are equally good. The real `nn_error` scores them.
+    one view. With the same noise, two methods are equally good. `nn_error`'s protocol scores them.
 
 python benchmarks/significance.py leaderboard [--trials 1000] [--methods 25] [--datasets 25]
     Across data sets. A score is the data set's level, plus the method's true gap, plus standard
@@ -14,7 +14,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from manibench import Data, Output
+from manibench.numerics.neighbors import nearest_neighbors
 from manibench.report.analysis import analyse
 from manibench.report.analysis.statistics import (
     ALPHA,
@@ -23,9 +23,14 @@ from manibench.report.analysis.statistics import (
     signed_rank_test,
 )
 from manibench.store.records import DataInfo, Measurement, MethodInfo, Record, RunId
-from manibench_classification.metrics import nn_error
+from manibench_classification.protocol import (
+    N_SPLITS,
+    jackknife_groups,
+    split_errors,
+    training_masks,
+)
 
-POINTS, CLASSES, DIM = 1600, 10, 5
+POINTS, CLASSES, DIM, DEPTH = 1600, 10, 5, 32
 CENTRES = np.vstack([np.eye(DIM), -np.eye(DIM)])
 NOISE = (0.301, 0.3175)
 """Errors of about 10 %, as on Semeion, and 3 points more."""
@@ -35,9 +40,11 @@ def simulate_pair(seed: int, noise: Sequence[float] = NOISE) -> tuple[bool, bool
     """Whether the equal pair is told apart, whether the gap is found, the error and the gap."""
     rng = np.random.default_rng(seed)
     labels = np.arange(POINTS) % CLASSES
+    names, spreads = ("first", "equal", "worse"), (noise[0], *noise)
+    views = [CENTRES[labels] + rng.normal(0, spread, (POINTS, DIM)) for spread in spreads]
     first, equal, worse = (
-        _view(name, CENTRES[labels] + rng.normal(0, spread, (POINTS, DIM)), labels, seed)
-        for name, spread in (("first", noise[0]), ("equal", noise[0]), ("worse", noise[1]))
+        _run(name, "views", error, seed)
+        for name, error in zip(names, nn_errors(views, labels, seed), strict=True)
     )
     errors = [run.metrics["error"].value for run in (first, worse)]
     found = behind([first, worse]) == ["worse"]
@@ -81,11 +88,14 @@ def separated(errors: np.ndarray, all_pairs: bool = False) -> list[int]:
     return [rival for rival, value in zip(rivals, corrected, strict=True) if value < ALPHA]
 
 
-def _view(name: str, view: np.ndarray, labels: np.ndarray, seed: int) -> Record:
-    score = nn_error(Data(view, labels), Output(view, seed))
-    assert score is not None and score.replicates is not None
-    replicates = score.replicates.mean(axis=0).tolist()
-    return _run(name, "views", Measurement(score.value, False, replicates=replicates), seed)
+def nn_errors(views: Sequence[np.ndarray], labels: np.ndarray, seed: int) -> list[Measurement]:
+    """What `nn_error` gives for each view, without its costly check of the unreduced data."""
+    splits = training_masks(labels, N_SPLITS, seed), jackknife_groups(len(labels), seed)
+    found = [split_errors(nearest_neighbors(view, DEPTH)[0], labels, *splits) for view in views]
+    return [
+        Measurement(errors.test.mean(), False, replicates=errors.replicates.mean(axis=0).tolist())
+        for errors in found
+    ]
 
 
 def _run(method: str, data: str, error: Measurement, seed: int) -> Record:

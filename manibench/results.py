@@ -13,7 +13,7 @@ from manibench.errors import unknown
 from manibench.export import embedding_table, find_run
 from manibench.registry import installed
 from manibench.report.analysis import analyse
-from manibench.report.analysis.comparison import PairedTest
+from manibench.report.analysis.paired import PairedTest
 from manibench.report.build import COLOURS
 from manibench.report.contents import Contents
 from manibench.report.figures.palette import looks, take_turns

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from scipy import stats
 
+from manibench import Data, Output
 from manibench.report.analysis.statistics import (
     ALPHA,
     corrected_for_the_first,
@@ -18,6 +19,7 @@ from manibench.report.analysis.statistics import (
     mean_ranks,
     signed_rank_test,
 )
+from manibench_classification.metrics import nn_error
 
 ONE = np.array(1.0)
 
@@ -119,6 +121,16 @@ def test_the_leaderboard_separates_just_what_the_simulation_does_and_has_power(s
         assert sorted(map(int, found)) == script["separated"](errors)
         counts.append(len(found))
     assert min(counts) > 27 / 2
+
+
+def test_the_simulation_scores_a_view_as_nn_error_does(script):
+    labels = np.arange(200) % 4
+    view = labels[:, None] + np.random.default_rng(0).normal(size=(200, 3))
+    [ours], real = (
+        script["nn_errors"]([view], labels, 7),
+        nn_error(Data(view, labels), Output(view, 7)),
+    )
+    assert [ours.value, *ours.replicates] == [real.value, *real.replicates.mean(axis=0)]
 
 
 def test_paired_test_rarely_parts_equal_methods_and_mostly_finds_three_points(script):

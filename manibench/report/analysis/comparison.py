@@ -4,31 +4,19 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
-from typing import Literal
 
 import numpy as np
 
 from manibench.data import FloatArray
 from manibench.outputs import EMBEDDING
-from manibench.report.analysis.statistics import (
-    ALPHA,
-    ROUNDING,
-    Estimate,
-    corrected_for_the_first,
-    estimate,
-    mean_present,
-    mean_ranks,
-)
+from manibench.report.analysis.paired import PairedTest, ScoreMatrix
+from manibench.report.analysis.statistics import mean_ranks
 from manibench.specs import Published
 from manibench.store.records import DataInfo, Measurement, Record
 
 TIME = "fit_seconds"
 COSTS = (TIME, "peak_mb")
 """What the host records of every run. Other facts are an estimator's diagnostics."""
-
-Outcome = Literal[
-    "behind", "ahead", "mixed", "not separated", "equal", "not tested", "not compared", "failed"
-]
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,36 +48,6 @@ class Entry:
         """What it was scored on in place of its embedding, where the metric lets methods differ."""
         used = [s.used for s in self.scores.values() if not s.headline and EMBEDDING not in s.used]
         return sorted({name for names in used for name in names} - {"labels", "truth"})
-
-
-@dataclass(frozen=True)
-class PairedTest:
-    """A rival against the first, on the cases that both finished. A failure is never evidence.
-
-    Attributes:
-        cases: How many those are: seeds, or on a leaderboard data sets, or one data set's settings.
-        wins: In how many of them the rival is the better.
-        scores: The first's and the rival's: means over seeds, or medians over data sets.
-        gap: The rival's score less the first's, with `margin` for its 95 % interval.
-        p: Corrected for the number of methods. NaN if no test was made.
-    """
-
-    outcome: Outcome
-    cases: int = 0
-    wins: int = 0
-    scores: tuple[float, float] = (math.nan, math.nan)
-    gap: float = math.nan
-    margin: float = math.nan
-    p: float = math.nan
-
-
-def outcome_of(p: float, behind: bool, equal: bool) -> Outcome:
-    """What a corrected p-value allows us to say."""
-    if equal:
-        return "equal"
-    if math.isnan(p):
-        return "not tested"
-    return "not separated" if p >= ALPHA else "behind" if behind else "ahead"
 
 
 @dataclass(frozen=True, eq=False)
@@ -169,21 +127,8 @@ class Comparison:
 
     @cached_property
     def losses(self) -> FloatArray:
-        """Shape (rivals, rivals). 1 if i loses to j on their common seeds, ½ for a draw, else 0.
-
-        The seeds that a method survives flatter it, so failures decide before scores do.
-        """
-        values = self._values[self._rows(self.rivals)]
-        failed = np.array(
-            [[seed in self.entries[name].failed for seed in self._seeds] for name in self.rivals],
-            dtype=bool,
-        ).reshape(values.shape)
-        ran = failed | ~np.isnan(values)
-        failures = (failed[:, None] & ran[None]).sum(axis=-1)
-        deficit = np.nan_to_num(self.sign * mean_present(values[:, None] - values[None]))
-        deficit[np.abs(deficit) <= ROUNDING * self._scales[self._rows(self.rivals)]] = 0
-        worse = np.sign(np.where(failures != failures.T, failures - failures.T, deficit))
-        return np.where((ran[:, None] & ran[None]).any(axis=-1), (worse + 1) / 2, np.nan)
+        """Shape (rivals, rivals). 1 if i loses to j, ½ for a draw, and NaN if they did not meet."""
+        return self._matrix_of(self.rivals).losses()
 
     @cached_property
     def order(self) -> list[str]:
@@ -212,8 +157,7 @@ class Comparison:
     @cached_property
     def margins(self) -> dict[str, float]:
         """Half the width of each entry's 95 % interval. NaN if there is none."""
-        found = estimate(self._values, self._replicates, self._fresh_points, self._scales)
-        return dict(zip(self.entries, found.margin.tolist(), strict=True))
+        return dict(zip(self.entries, self._matrix.margins().tolist(), strict=True))
 
     @property
     def sign(self) -> int:
@@ -223,31 +167,7 @@ class Comparison:
     def against(self, first: str) -> dict[str, PairedTest]:
         """Each other rival against this one, by a paired t-test on the seeds that both finished."""
         names = [name for name in self.rivals if name != first]
-        [one], others = self._rows([first]), self._rows(names)
-        differences = self._values[others] - self._values[one]
-        gaps = self._gaps(one, others)
-        behind = self.sign * gaps.mean > 0
-        p, margins = corrected_for_the_first(gaps.p, behind), gaps.margin
-        shared = ~np.isnan(differences)
-        own = mean_present(np.where(shared, self._values[one], np.nan))
-        equal = ~(np.abs(differences) > ROUNDING * self._scales[one]).any(axis=1)
-        wins = (self.sign * differences < 0).sum(axis=1)
-        tests = {}
-        for i, name in enumerate(names):
-            if shared[i].any():
-                gap = float(gaps.mean[i])
-                tests[name] = PairedTest(
-                    outcome_of(p[i], behind[i], equal[i]),
-                    int(shared[i].sum()),
-                    int(wins[i]),
-                    (float(own[i]), float(own[i]) + gap),
-                    gap,
-                    float(margins[i]),
-                    math.nan if equal[i] else float(p[i]),
-                )
-            else:
-                tests[name] = PairedTest("not compared" if self.entries[name].scores else "failed")
-        return tests
+        return dict(zip(names, self._matrix_of([first, *names]).against_the_first(), strict=True))
 
     def published(self, name: str) -> Published | None:
         """The figure that a paper gives for this entry's method, metric and dimension."""
@@ -259,49 +179,28 @@ class Comparison:
             (f for f in figures if (f.method, f.dim, f.metric, f.metric_params) == wanted), None
         )
 
-    def _gaps(self, one: int, others: list[int]) -> Estimate:
-        replicates = self._replicates
-        paired = None if replicates is None else replicates[others] - replicates[one]
-        scale = np.maximum(self._scales[others], self._scales[one])
-        return estimate(self._values[others] - self._values[one], paired, self._fresh_points, scale)
-
-    def _rows(self, names: list[str]) -> list[int]:
+    def _matrix_of(self, names: list[str]) -> ScoreMatrix:
         rows = {name: row for row, name in enumerate(self.entries)}
-        return [rows[name] for name in names]
+        return self._matrix.of([rows[name] for name in names])
 
     @cached_property
     def _ranks(self) -> FloatArray:
         return mean_ranks(self.losses)
 
     @cached_property
-    def _seeds(self) -> list[int]:
-        return sorted({seed for e in self.entries.values() for seed in (*e.scores, *e.failed)})
-
-    @cached_property
-    def _values(self) -> FloatArray:
-        """Shape (entries, seeds)."""
-        rows = (entry.scores for entry in self.entries.values())
-        return np.array([[r[s].value if s in r else np.nan for s in self._seeds] for r in rows])
-
-    @cached_property
-    def _scales(self) -> FloatArray:
-        return np.asarray(np.nan_to_num(np.abs(self._values)).max(axis=1, initial=0))
-
-    @cached_property
-    def _replicates(self) -> FloatArray | None:
-        """Shape (entries, seeds, groups), if the metric has a jackknife."""
+    def _matrix(self) -> ScoreMatrix:
+        entries = self.entries.values()
+        seeds = sorted({seed for entry in entries for seed in (*entry.scores, *entry.failed)})
         groups = max((len(score.replicates) for score in self.scores), default=0)
-        if groups < 2:
-            return None
-        replicates = np.full((*self._values.shape, groups), np.nan)
-        for row, entry in enumerate(self.entries.values()):
+        values = np.full((len(entries), len(seeds)), np.nan)
+        replicates = np.full((*values.shape, groups), np.nan)
+        for row, entry in enumerate(entries):
             for seed, score in entry.scores.items():
+                values[row, seeds.index(seed)] = score.value
                 if len(score.replicates) == groups:
-                    replicates[row, self._seeds.index(seed)] = score.replicates
-        return replicates
-
-    @cached_property
-    def _fresh_points(self) -> bool:
-        runs = (run for entry in self.entries.values() for run in entry.finished.values())
+                    replicates[row, seeds.index(seed)] = score.replicates
+        failed = np.array([[seed in entry.failed for seed in seeds] for entry in entries], bool)
+        runs = (run for entry in entries for run in entry.finished.values())
         drawn = {run.dataset.checksum for run in runs if run.dataset.kind == "toy"}
-        return len(drawn) == len(self._seeds)
+        jackknife = replicates if groups > 1 else None
+        return ScoreMatrix(values, failed, jackknife, len(drawn) == len(seeds), self.sign)

@@ -9,8 +9,9 @@ from statistics import fmean, median
 import numpy as np
 
 from manibench.data import FloatArray
-from manibench.report.analysis.comparison import Comparison, Entry, Outcome, PairedTest, outcome_of
+from manibench.report.analysis.comparison import Comparison, Entry
 from manibench.report.analysis.grouping import grouped, natural
+from manibench.report.analysis.paired import Outcome, PairedTest, outcome_of
 from manibench.report.analysis.placing import RULES
 from manibench.report.analysis.statistics import (
     ALPHA,

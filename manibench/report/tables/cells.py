@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
-from manibench.report.analysis.comparison import COSTS, Comparison, Entry, PairedTest
+from manibench.report.analysis.comparison import COSTS, Comparison, Entry
+from manibench.report.analysis.paired import PairedTest
 from manibench.report.analysis.variants import ESTIMATOR
 from manibench.report.tables.table import Cell, Column, Style
 from manibench.report.text import counted, fact_text, p_text, params_text, score_text, value_text

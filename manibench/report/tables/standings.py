@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import median
 
-from manibench.report.analysis.comparison import PairedTest
 from manibench.report.analysis.leaderboard import Leaderboard
+from manibench.report.analysis.paired import PairedTest
 from manibench.report.analysis.statistics import fewest_data_sets
 from manibench.report.tables.cells import (
     METHOD,

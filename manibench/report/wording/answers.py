@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from statistics import median
 from typing import Literal
 
-from manibench.report.analysis.comparison import Comparison, PairedTest
+from manibench.report.analysis.comparison import Comparison
 from manibench.report.analysis.grouping import grouped
 from manibench.report.analysis.leaderboard import Leaderboard
+from manibench.report.analysis.paired import PairedTest
 from manibench.report.analysis.statistics import fewest_data_sets
 from manibench.report.text import counted, listed, p_text, score_text, spans
 from manibench.report.wording.caveats import developed_on

@@ -60,7 +60,8 @@ def behind(runs: Sequence[Record]) -> list[str]:
 def draw_errors(seed: int, gaps: np.ndarray, datasets: int) -> np.ndarray:
     """Shape (methods, data sets)."""
     rng = np.random.default_rng(seed)
-    return rng.uniform(10, 40, datasets) + gaps[:, None] + rng.normal(size=(len(gaps), datasets))
+    levels = rng.uniform(10, 40, datasets) + gaps[:, None]
+    return np.asarray(levels + rng.normal(size=levels.shape))
 
 
 def as_runs(errors: np.ndarray) -> list[Record]:

@@ -59,7 +59,8 @@ class Results:
     ) -> None:
         self._store = Store.existing(Path(out).expanduser().absolute())
         self._records = current(self._store.records())
-        self._analysis = analyse(self._records, methods, names)
+        chosen = [methods] if isinstance(methods, str) else methods
+        self._analysis = analyse(self._records, chosen, names)
 
     @property
     def runs(self) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """The `manibench` command: picks the sub-command, and turns errors into one line."""
 
 import argparse
+import re
 import sys
 from collections.abc import Callable
 from importlib.metadata import version
@@ -62,6 +63,11 @@ def _list(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     return 0
 
 
+def _outside_brackets(sign: str, text: str, most: int = 0) -> list[str]:
+    """The text split at this sign, but not within a name such as `lle (n_neighbors=8, reg=1)`."""
+    return [part.strip() for part in re.split(rf"{sign}(?![^(]*\))", text, maxsplit=most)]
+
+
 def _report(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     """Rebuild the report of a result store. Further stores are copied into the first."""
     parser.add_argument("stores", nargs="*", type=Path, default=[_default_store()], metavar="DIR")
@@ -72,8 +78,9 @@ def _report(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     )
     parser.add_argument("--standalone", action="store_true", help="link only to results.csv")
     options = parser.parse_intermixed_args(arguments)
-    for name in options.name:
-        if not all(name.partition("=")):
+    names = [_outside_brackets("=", name, 1) for name in options.name]
+    for name, parts in zip(options.name, names, strict=True):
+        if len(parts) != 2 or not all(parts):
             raise InputError(f"Write --name METHOD=TEXT, not {name!r}.")
     from manibench.cli.reporting import report_on
     from manibench.store import Store
@@ -81,8 +88,8 @@ def _report(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     report_on(
         [Store.existing(folder) for folder in options.stores],
         options.out or options.stores[0],
-        options.methods and [name.strip() for name in options.methods.split(",")],
-        dict(name.split("=", 1) for name in options.name),
+        options.methods and _outside_brackets(",", options.methods),
+        dict(names),
         options.standalone,
     )
     return 0

@@ -29,12 +29,13 @@ def conclude(journal: Journal, store: Store) -> int:
     fresh = sum(journal.fitted[record.run_id] for record in fits)
     troubled = [r for r in fits if r.status != "skipped" and r.message]
     try:
-        print_table(records, Console())
+        analysis = analyse(records)
+        print_table(analysis, Console())
         say(f"Runs: {fresh} new, {len(fits) - fresh} from the store.")
         for record in troubled[:5]:
             if (log := store.log_path(record.run_id)).exists():
                 say(f"Log of {record.method.name}, dim={record.dim}: {log}")
-        if winner := winning_run(analyse(records).comparisons):
+        if winner := winning_run(analysis.comparisons):
             name, run = winner
             best = next(record for record in records if record.run_id == run.run_id)
             command = export_command(best, current(store.records()), str(store.root))

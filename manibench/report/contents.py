@@ -198,7 +198,7 @@ def _score_tables(comparisons: Sequence[Comparison], over_dim: Sequence[Sweep]) 
         )
         files = by_metric
     else:
-        whole = scores.default_table(comparisons)
+        whole = scores.default_table(comparisons, scores.leads_with_published(comparisons))
         short: dict[str, list[Table]] = (
             {"all scores": [whole]} if len(whole.rows) <= _FEW_ROWS else {}
         )

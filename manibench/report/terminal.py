@@ -3,7 +3,7 @@
 import re
 import sys
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 
@@ -12,14 +12,13 @@ from rich.console import Console
 from rich.table import Table as Grid
 from rich.text import Text
 
-from manibench.report.analysis import Analysis, analyse
+from manibench.report.analysis import Analysis
 from manibench.report.tables.provenance import problems_table
-from manibench.report.tables.scores import default_table, sweep_table
+from manibench.report.tables.scores import default_table, leads_with_published, sweep_table
 from manibench.report.tables.table import Cell, Table
 from manibench.report.text import one_line
 from manibench.report.wording.answers import answers, caveats_of, in_brief
 from manibench.report.wording.titles import data_title
-from manibench.store.records import Record
 
 _GAP = 2
 _WIDEST_NAME = 30
@@ -40,15 +39,15 @@ class _Column:
         return min(max(text.cell_len for text in texts), self.widest)
 
 
-def print_table(records: Iterable[Record], console: Console) -> None:
+def print_table(analysis: Analysis, console: Console) -> None:
     """Print a table for each data set and rule, the answers, and the runs that did not finish.
 
     Example:
         >>> from rich.console import Console
+        >>> from manibench.report.analysis import analyse
         >>> from manibench.report.terminal import print_table
-        >>> print_table([], Console())
+        >>> print_table(analyse([]), Console())
     """
-    analysis = analyse(records)
     tables = list(_tables(analysis))
     notes = [_notes(table) for table in tables]
     shared = [note for found in notes[:1] for note in found if all(note in n for n in notes)]
@@ -73,10 +72,8 @@ def print_table(records: Iterable[Record], console: Console) -> None:
 
 
 def _tables(analysis: Analysis) -> Iterator[Table]:
-    """Published figures are shown where they are of the leading metric, as in a reproduction."""
     for comparisons in analysis.by_data_and_rule.values():
-        leading = [c for c in comparisons if c.metric == comparisons[0].metric]
-        yield default_table(comparisons, any(c.published(n) for c in leading for n in c.entries))
+        yield default_table(comparisons, leads_with_published(comparisons))
     for sweep in analysis.sweeps:
         if sweep.parameter.startswith("dataset.") and sweep.comparisons[0].place == 0:
             yield sweep_table(sweep)

@@ -36,7 +36,7 @@ def make_view(store, name, preview, runs, metrics=None):
         run_id = RunId.of(f"{name}{place}", "0", "fixed")
         record = Record(run_id, data, MethodInfo(method, {}), 2, 0, metrics=metrics or {})
         store.save(record, arrays)
-        entries.append(Pane(method, "#0072b2", record, [f"Caveat of {method}."]))
+        entries.append(Pane(method, "#0072b2", record, [f"Caveat of {method}.", "Of all."]))
     return View(name, "d = 2", entries, [store], "trust")
 
 
@@ -158,6 +158,7 @@ def test_hover_names_the_point_as_text_and_rings_it_in_every_panel(page):
     ring = page.locator(".ring").nth(1).bounding_box()
     assert (ring["x"] + 7, ring["y"] + 7) == pytest.approx(on_screen(page, 1, MIXED[35]), abs=2)
     assert page.locator(".caveat").all_inner_texts() == ["Caveat of true.", "Caveat of =mixed."]
+    assert page.inner_text("#notes").count("Of all.") == 1
 
 
 def test_a_lasso_lights_the_same_points_in_all_panels(page):

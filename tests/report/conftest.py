@@ -110,7 +110,7 @@ def plots(contents):
 def printed():
     def make(records, width=80):
         console = Console(file=io.StringIO(), width=width)
-        print_table(records, console)
+        print_table(analyse(records), console)
         return console.file.getvalue()
 
     return make

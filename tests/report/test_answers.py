@@ -171,3 +171,9 @@ def test_the_run_to_export_is_the_answers_first_and_not_the_luckiest(run):
     assert winner([run(m, e, "abc"[i]) for m, e, i in cases]) == "steady"
     assert winner([run("x", 5), run("mine", 1, imported=True), run("x", 0, dim=9)]) == "mine"
     assert winning_run(analyse([run("x", status="failed")]).comparisons) is None
+
+
+def test_a_lead_on_few_data_sets_is_said_to_speak_for_them_only(run, jackknifed, everything):
+    records = [run(m, jackknifed(e, 1, e), d) for m, e in [("x", 1), ("y", 20)] for d in "ab"]
+    assert "tests speak for these only" in " ".join(said(records)[0].caveats)
+    assert "x mean rank 1.00 and median 1.00 %" in everything(records)

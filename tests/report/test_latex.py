@@ -45,6 +45,13 @@ def test_every_float_has_its_own_label_and_no_diagnostics(paper_tables):
     assert "tab:a-fixed-error" in labels and "diagnostic" not in text
 
 
+def test_a_continued_table_has_no_empty_rows():
+    columns = [Column("method"), Column("a" * 70), Column("b" * 70)]
+    rows = [[Cell("both"), Cell("1"), Cell("2")], [Cell("one"), Cell("3"), Cell()]]
+    text = as_latex(Table("t", "c", columns, rows))
+    assert (text.count("both &"), text.count("one &")) == (2, 1)
+
+
 @needs_latex
 def test_tables_fit_a_two_column_paper_without_shrinking(paper_tables, tmp_path):
     # Without graphicx nothing can be scaled, so a table that is too wide would be overfull.

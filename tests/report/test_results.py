@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from manibench.cli.main import main
 from manibench.errors import InputError
 from manibench.results import Results
 
@@ -52,6 +53,21 @@ def test_figures_are_drawn_without_writing_a_report(out):
 def test_a_notebook_shows_the_answer_the_scores_and_names_as_text(out):
     html = Results(out)._repr_html_()
     assert all(part in html for part in ("x leads on error", "5.33", "It broke.", "&lt;b&gt;"))
+
+
+def test_one_method_can_be_chosen_without_a_list(out):
+    assert set(Results(out, methods="x (k=3)").scores.method) == {"x (k=3)"}
+
+
+def test_the_command_takes_a_variants_name_whole(run, filled, tmp_path, monkeypatch):
+    settings = [{"k": 1, "r": 1}, {"k": 2, "r": 2}]
+    filled(tmp_path, [run("y", 1), run("z", 2), *(run("x", 3, params=p) for p in settings)])
+    chosen = ["--methods", "x (k=2, r=2), y", "--name", "x (k=2, r=2)=Ours (k=2)"]
+    monkeypatch.setattr("sys.argv", ["manibench", "report", str(tmp_path), *chosen])
+    with pytest.raises(SystemExit, match=r"^0$"):
+        main()
+    lines = (tmp_path / "tables/a-fixed-error.csv").read_text().splitlines()
+    assert [line.split(",")[0] for line in lines] == ["method", "y", "Ours (k=2)"]
 
 
 def test_a_folder_that_is_no_store_is_refused(tmp_path):

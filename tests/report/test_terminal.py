@@ -1,3 +1,4 @@
+from manibench.report.tables.formats import as_csv
 from manibench.specs import Published
 from manibench.store.records import Measurement
 
@@ -73,6 +74,7 @@ def test_counts_follow_the_score_of_a_methods_own_outputs(run, model, printed, t
     assert line_of(printed(records), "x") == ["2", "x", "30.00", "1.00", "(a)", "7", "0.5000"]
     row = tables(records)["a-fixed-all-scores"].rows[0]
     assert [cell.details for cell in row[2:4]] == ["bend=0.25", "n_pieces=7"]
+    assert as_csv(tables(records)["a-fixed-all-scores"]).splitlines()[1].startswith("2,x,")
 
 
 def test_published_figures_are_shown_where_they_are_of_the_leading_metric(run, model, printed):

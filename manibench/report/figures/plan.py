@@ -28,7 +28,6 @@ Looks = Mapping[str, Look]
 
 # The time axis is logarithmic, and a coarse clock can give 0.
 _SHORTEST = 1e-4
-_FRONT = "The line is the Pareto front: no ranked method beats one on it in both ways."
 
 
 def curves(sweep: Sweep, looks: Looks) -> Iterator[Plot]:
@@ -107,7 +106,7 @@ def _scatter(name: str, across: Comparison, up: Comparison, looks: Looks) -> Ite
         yield Plot(
             f"{data_stem(up)}-{name}",
             where(up.data, up.rule, up.dim),
-            f"{up.metric} against {across.metric}. {_FRONT}",
+            f"{up.metric} against {across.metric}.",
             Scatter(labels[0], labels[1], series, *better, log_x=timed),
             all_caveats([up, across]),
         )
@@ -183,7 +182,7 @@ def _ranks_scatter(
         yield Plot(
             board_stem(one, name),
             _scope(one),
-            f"{'Quality against time' if timed else 'Local against global quality'}. {_FRONT}",
+            f"{'Quality against time' if timed else 'Local against global quality'}.",
             Scatter(*labels, series, False, False, log_x=timed),
             [*used, *dict.fromkeys(text for board in boards for text in board_caveats(board))],
         )

@@ -57,12 +57,15 @@ def _csv_columns(column: Column, cells: list[Cell]) -> Iterator[list[str | float
     def number(value: float, digits: int = 8) -> str | float:
         return "" if math.isnan(value) else float(f"{value:.{digits}g}")
 
+    def plain_number(value: float) -> str | float:
+        return int(value) if value % 1 == 0 else number(value)
+
     title = column.title
     if column.kind != "score":
         plain = (column.kind == "text" or math.isnan(cell.value) for cell in cells)
         yield [
             title,
-            *(c.text if p else number(c.value) for c, p in zip(cells, plain, strict=True)),
+            *(c.text if p else plain_number(c.value) for c, p in zip(cells, plain, strict=True)),
         ]
         return
     yield [title, *(number(cell.value) for cell in cells)]

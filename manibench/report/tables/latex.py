@@ -20,11 +20,16 @@ def as_latex(table: Table) -> str:
         _width(table, column, [row[place] for row in table.rows])
         for place, column in enumerate(table.columns)
     ]
-    parts = [
-        (places, table.rows[start : start + _MOST_ROWS])
-        for places in _column_groups(table, widths)
-        for start in range(0, len(table.rows), _MOST_ROWS)
-    ]
+    parts = []
+    for places in _column_groups(table, widths):
+        # A row that has only its name in these columns is left out, unless it has nothing else.
+        rows = [
+            row
+            for row in table.rows
+            if any(row[place].text for place in places[_named(table) :])
+            or not any(cell.text for cell in row[_named(table) :])
+        ]
+        parts += [(places, rows[i : i + _MOST_ROWS]) for i in range(0, len(rows), _MOST_ROWS)]
     text = "% Needs \\usepackage{booktabs,graphicx}.\n"
     for number, (places, rows) in enumerate(parts):
         wide = sum(widths[place] for place in places) > _ONE_COLUMN
@@ -52,9 +57,14 @@ def _heading_lines(column: Column) -> list[str]:
     return [start, f"({end}"] if long else [column.heading]
 
 
+def _named(table: Table) -> int:
+    """How many of the first columns name the rows."""
+    return 2 if [column.title for column in table.columns[:2]] == ["d", "method"] else 1
+
+
 def _column_groups(table: Table, widths: Sequence[float]) -> Iterator[list[int]]:
     """The columns of each float. All have those that name the rows."""
-    named = 2 if [column.title for column in table.columns[:2]] == ["d", "method"] else 1
+    named = _named(table)
     labels = list(range(named))
     group = list(labels)
     for place in range(named, len(widths)):

@@ -63,6 +63,12 @@ def default_table(comparisons: Sequence[Comparison], published: bool = True) -> 
     )
 
 
+def leads_with_published(comparisons: Sequence[Comparison]) -> bool:
+    """Whether a paper has figures for the leading metric, as in a reproduction of that paper."""
+    leading = [c for c in comparisons if c.metric == comparisons[0].metric]
+    return any(c.published(name) for c in leading for name in c.entries)
+
+
 def _default_metrics(comparisons: Sequence[Comparison]) -> list[Comparison]:
     """The leading metric, then any on which some method uses its own outputs, then the rest.
 

@@ -110,9 +110,11 @@ def _figures(found: Answer) -> str:
         return ""
     name, test = runner_up
     first, rival = (with_unit(score, board) for score in test.scores)
-    medians = "Medians: " * (len(board.comparisons) > 1)
+    if len(board.comparisons) > 1:
+        ranks = [f"mean rank {board.ranks[str(n)]:.2f}" for n in (board.first, name)]
+        first, rival = f"{ranks[0]} and median {first}", f"{ranks[1]} and median {rival}"
     p = "" if math.isnan(test.p) else f", corrected p {p_text(test.p)}"
-    return f"{medians}{board.first} {first}, {name} {rival} ({direction(board)}){p}."
+    return f"{board.first} {first}, {name} {rival} ({direction(board)}){p}."
 
 
 def _own_outputs(board: Leaderboard) -> list[str]:
@@ -217,6 +219,9 @@ def _test(board: Leaderboard) -> Iterator[str]:
 
 
 def _undecided(board: Leaderboard) -> Iterator[str]:
+    tested = any(not math.isnan(test.p) for test in board.tests.values())
+    if tested and len(board.datasets) > 1 and not board.across:
+        yield "The data sets are too few for a test across them, so tests speak for these only."
     if mixed := board.with_outcome("mixed"):
         yield f"Against {listed(mixed)}, which is better depends on the data."
     if untested := board.with_outcome("not tested"):

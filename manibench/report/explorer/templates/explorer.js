@@ -79,11 +79,18 @@ function showMethods(chosen) {
   buttons[hadFocus]?.focus();
 }
 
+// What holds for every method is said once, and not under each panel.
+function sharedCaveats() {
+  const [first, ...others] = state.view.runs;
+  return others.length ? first.caveats.filter((caveat) => others.every((run) => run.caveats.includes(caveat))) : [];
+}
+
 function showNotes(chosen) {
   const { points, leftOut } = state.view;
   const dim = Math.max(...chosen.map((run) => run.dim));
   const held = Math.max(...chosen.map((run) => run.coordinates.length));
   const notes = [
+    ...sharedCaveats(),
     points.rows.length < points.total &&
       `This is a random sample of ${countText(points.rows.length)} of the ${countText(points.total)} points, and true neighbours are the nearest within it.`,
     dim > 2 && `Panels show two of up to ${dim} coordinates. Scores use all of them.`,
@@ -174,7 +181,7 @@ function showCaption(panel) {
   if (score && !caveats.some((caveat) => caveat.includes(score.note))) caveats.push(score.note);
   panel.remarks.replaceChildren(
     ...kept.map((text) => element("b", {}, text)),
-    ...caveats.filter(Boolean).map((text) => element("p", { className: "caveat" }, text)));
+    ...caveats.filter((text) => text && !sharedCaveats().includes(text)).map((text) => element("p", { className: "caveat" }, text)));
 }
 
 // The clicked point's neighbours; or else the selected points, or all, with the worst first.

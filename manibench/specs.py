@@ -85,7 +85,10 @@ class Download:
 
     Attributes:
         name: The file's name in the cache, and in the folder that `MANIBENCH_DATA` names.
-        checksums: Its SHA-256 at each address, in the order that they are tried.
+        checksums: Its SHA-256 at each address, in the order that they are tried. Where a source
+            publishes only an MD5, write `md5:...`.
+        unzipped: For a gzip file, the SHA-256 of its content. With it, a copy that was compressed
+            again is accepted too.
 
     Example:
         >>> Download("points.npy", {"https://example.org/points.npy": "9f86d081..."}).name
@@ -94,6 +97,7 @@ class Download:
 
     name: str
     checksums: Mapping[str, str]
+    unzipped: str = ""
 
 
 @dataclass(frozen=True)

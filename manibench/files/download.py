@@ -1,8 +1,10 @@
 """Finds a data set's file, or downloads it into the user's cache."""
 
+import gzip
 import hashlib
 import os
 import time
+import zlib
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -32,15 +34,26 @@ def locate(download: Download, progress: bool = False) -> tuple[Path, list[str]]
         if _is_intact(path, download):
             return path, []
         return path, [
-            f"{download.name} in MANIBENCH_DATA is not the published file (its SHA-256 differs), "
+            f"{download.name} in MANIBENCH_DATA is not the published file (its checksum differs), "
             "so these scores are not comparable with anyone else's."
         ]
     return _cached(download, progress), []
 
 
 def _is_intact(path: Path, download: Download) -> bool:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest() in download.checksums.values()
+    for checksum in dict.fromkeys(download.checksums.values()):
+        algorithm, _, expected = checksum.rpartition(":")
+        hasher = hashlib.new(algorithm or "sha256", usedforsecurity=False)
+        with path.open("rb") as file:
+            if hashlib.file_digest(file, hasher.copy).hexdigest() == expected:
+                return True
+    if not download.unzipped:
+        return False
+    try:
+        with gzip.open(path) as content:
+            return hashlib.file_digest(content, "sha256").hexdigest() == download.unzipped
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        return False
 
 
 def _cached(download: Download, progress: bool) -> Path:
@@ -108,7 +121,7 @@ def _diagnose(error: OSError | ValueError) -> tuple[str, bool]:
     if isinstance(error, requests.exceptions.SSLError):
         return "the secure connection failed", False
     if not isinstance(error, requests.RequestException):
-        return (str(error) if isinstance(error, OSError) else "wrong SHA-256"), False
+        return (str(error) if isinstance(error, OSError) else "wrong checksum"), False
     # urllib3 raises this only if it never connected. A machine with no network must not wait.
     if error.args and isinstance(error.args[0], MaxRetryError):
         return "no connection", False

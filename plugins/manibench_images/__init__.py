@@ -1,4 +1,4 @@
-"""Image data sets: handwritten digits, faces and turning objects."""
+"""Image data sets: handwritten digits, faces, turning objects and clothes."""
 
 from manibench import Dataset, hookimpl
 from manibench_images import sources
@@ -69,5 +69,15 @@ def manibench_datasets() -> list[Dataset]:
             dims=_LADDER,
             summary="20 objects, each a closed loop of 72 poses, 32×32",
             citation="Columbia Object Image Library (COIL-20); the copy in scikit-feature",
+        ),
+        Dataset(
+            name="fashion_mnist",
+            loader="manibench_images.loaders:fashion_mnist",
+            domain="images",
+            downloads=[*sources.FASHION_IMAGES, *sources.FASHION_LABELS],
+            dims=(2,),
+            summary="70,000 photographs of clothes in 10 classes, 28×28",
+            citation="Xiao, Rasul and Vollgraf, Fashion-MNIST: a novel image dataset for "
+            "benchmarking machine learning algorithms, arXiv:1708.07747, 2017",
         ),
     ]

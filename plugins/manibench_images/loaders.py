@@ -1,5 +1,6 @@
 """The loaders. They run on every command, so each imports only what its own file needs."""
 
+import gzip
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,6 +16,11 @@ from manibench_images import sources
 _SQUARE = (32, 32)
 _BLUR_PIXELS = 2
 _COIL_OBJECTS = range(1, 21)
+_GARMENT_SHAPE = (28, 28)
+_GARMENTS = (
+    *("T-shirt/top", "Trouser", "Pullover", "Dress", "Coat"),
+    *("Sandal", "Shirt", "Sneaker", "Bag", "Ankle boot"),
+)
 
 
 def digits() -> Data:
@@ -78,6 +84,27 @@ def coil20(object: int | None = None) -> Data:
     if object is None:
         return Data(X, labels, image_shape=_SQUARE, notes=notes)
     return Data(X[labels == object], image_shape=_SQUARE, notes=notes)
+
+
+def fashion_mnist() -> Data:
+    """The 60,000 training images, then the 10,000 test images. Pixels are uint8."""
+    images, labels, notes = [], [], []
+    for pictures, classes in zip(sources.FASHION_IMAGES, sources.FASHION_LABELS, strict=True):
+        path, noted = locate(pictures)
+        with _reading(path):
+            images.append(_idx_array(path).reshape(-1, np.prod(_GARMENT_SHAPE)))
+        path, also_noted = locate(classes)
+        with _reading(path):
+            labels.append(np.take(_GARMENTS, _idx_array(path)).reshape(len(images[-1])))
+        notes += noted + also_noted
+    return Data(np.vstack(images), np.hstack(labels), image_shape=_GARMENT_SHAPE, notes=notes)
+
+
+def _idx_array(path: Path) -> Any:
+    """An IDX file of bytes: its fourth byte counts the axes, whose lengths precede the values."""
+    content = gzip.decompress(path.read_bytes())
+    shape = np.frombuffer(content, ">u4", count=content[3], offset=4)
+    return np.frombuffer(content, np.uint8, offset=4 + shape.nbytes).reshape(shape)
 
 
 @contextmanager

@@ -1,3 +1,4 @@
+import gzip
 import hashlib
 import socket
 import threading
@@ -74,7 +75,7 @@ def test_passing_trouble_is_tried_again(server, monkeypatch, trouble):
 
 @pytest.mark.parametrize(
     ("answers", "cause"),
-    [([404], "HTTP 404 Not Found"), ([503] * 3, "HTTP 503"), ([b"other"], "wrong SHA-256")],
+    [([404], "HTTP 404 Not Found"), ([503] * 3, "HTTP 503"), ([b"other"], "wrong checksum")],
 )
 def test_failure_gives_the_cause_the_address_and_the_folder(server, tmp_path, answers, cause):
     server.answers += answers
@@ -110,3 +111,16 @@ def test_data_folder_comes_first_and_an_edited_file_is_noted(server, tmp_path, m
     assert locate(server.file) == (tmp_path / "a.data", [])
     (tmp_path / "a.data").write_bytes(b"edited")
     assert "not the published file" in locate(server.file)[1][0]
+
+
+def test_a_gzip_file_is_known_by_its_md5_or_by_its_content(server, tmp_path, monkeypatch):
+    published, repacked = (gzip.compress(b"good", mtime=time) for time in (1, 2))
+    file = Download("a.gz", {server.address: f"md5:{hashlib.md5(published).hexdigest()}"}, GOOD)
+    server.answers.append(published)
+    assert [locate(file)[0].read_bytes() for _ in range(2)] == [published, published]
+    monkeypatch.setenv("MANIBENCH_DATA", str(tmp_path))
+    (tmp_path / "a.gz").write_bytes(repacked)
+    assert not locate(file)[1]
+    for other in gzip.compress(b"edited"), repacked[:-9], repacked[:10] + b"\xff" * 9, b"<html>":
+        (tmp_path / "a.gz").write_bytes(other)
+        assert "not the published file" in locate(file)[1][0]

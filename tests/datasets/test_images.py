@@ -1,3 +1,5 @@
+import gzip
+import struct
 from functools import partial
 
 import numpy as np
@@ -77,6 +79,35 @@ def test_one_coil_object_is_a_closed_loop(need_data):
 def test_unknown_coil_object_is_refused(value):
     with pytest.raises(InputError, match="from 1 to 20"):
         loaders.coil20(object=value)
+
+
+def test_fashion_mnist_is_whole_upright_and_in_bytes(need_data):
+    for file in DATASETS["fashion_mnist"].downloads:
+        need_data(file.name)
+    data = loaders.fashion_mnist()
+    assert (data.X.shape, data.X.dtype, data.notes) == ((70_000, 784), np.uint8, [])
+    assert np.unique(data.labels, return_counts=True)[1].tolist() == [7000] * 10
+    for label, is_tall in ("Trouser", True), ("Sneaker", False):
+        outline = data.X[data.labels == label].mean(axis=0).reshape(28, 28) > 50
+        assert (outline.any(axis=1).sum() > outline.any(axis=0).sum()) == is_tall
+
+
+def test_fashion_mnist_names_the_file_that_is_damaged(tmp_path, monkeypatch):
+    def write(file, shape, values):
+        header = struct.pack(f">4B{len(shape)}I", 0, 0, 8, len(shape), *shape)
+        (tmp_path / file.name).write_bytes(gzip.compress(header + bytes(values)))
+
+    monkeypatch.setenv("MANIBENCH_DATA", str(tmp_path))
+    for images, labels in zip(sources.FASHION_IMAGES, sources.FASHION_LABELS, strict=True):
+        write(images, (2, 28, 28), [7] * 784 + [255] * 784)
+        write(labels, (2,), [1, 8])
+    data = loaders.fashion_mnist()
+    assert (data.X[:, 0].tolist(), data.labels.tolist()) == ([7, 255] * 2, ["Trouser", "Bag"] * 2)
+    assert len(data.notes) == 4
+    for shape, values in ((2,), [1]), ((1,), [1]), ((2,), [1, 10]):
+        write(labels, shape, values)
+        with pytest.raises(InputError, match=f"{labels.name} is damaged"):
+            loaders.fashion_mnist()
 
 
 def test_published_figures_have_our_names():

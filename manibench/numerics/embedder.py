@@ -14,6 +14,7 @@ from manibench.numerics.graph import Graph, core_graph, distinct_rows
 from manibench.numerics.layout import side_by_side
 from manibench.numerics.local import REGULARIZATION, barycentric_weights, batches, gram
 from manibench.numerics.neighbors import nearest_neighbors
+from manibench.numerics.search import NeighborSearch
 from manibench.numerics.settings import check_dimension, neighbor_count, whole
 
 
@@ -55,39 +56,49 @@ class GraphEmbedder(TransformerMixin, BaseEstimator, ABC):  # type: ignore[misc]
         n_components: The embedding's dimension.
         n_neighbors: The size of a neighbourhood. "auto" grows with the dimension.
         neighbor_scale: Multiplies the excess of `n_neighbors` over the fewest that would do.
+        neighbor_search: "exact", "approximate", or "auto": approximate on large, wide data.
 
     Attributes:
         embedding_: Shape (n, n_components).
-        diagnostics_: What was done about awkward data, if anything.
+        diagnostics_: What was done about awkward data, and the recall of approximate neighbours.
     """
 
     _counts_itself = False
     """Whether `n_neighbors` includes the point itself."""
 
     def __init__(
-        self, n_components: int = 2, n_neighbors: int | str = "auto", neighbor_scale: float = 1.0
+        self,
+        n_components: int = 2,
+        n_neighbors: int | str = "auto",
+        neighbor_scale: float = 1.0,
+        *,
+        neighbor_search: str = "auto",
     ) -> None:
         self.n_components = n_components
         self.n_neighbors = n_neighbors
         self.neighbor_scale = neighbor_scale
+        self.neighbor_search = neighbor_search
 
     def fit(self, X: ArrayLike, y: Any = None) -> Self:
         """Embed the rows of `X`."""
         points = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
+        search = NeighborSearch(self.neighbor_search)
         distinct, inverse = distinct_rows(points)
         check_dimension(self.n_components, *distinct.shape)
-        graph, kept = core_graph(distinct, self._links)
+        graph, kept = core_graph(distinct, self._links, search)
+        n, aside = len(distinct), np.setdiff1d(np.arange(len(distinct)), kept)
+        unfitted = distinct[aside]
+        del points, distinct
         graph = self._weigh(graph)
         self._fit_pieces(graph)
-        aside = np.setdiff1d(np.arange(len(distinct)), kept)
-        embedding = np.empty((len(distinct), self.n_components))
+        embedding = np.empty((n, self.n_components))
         embedding[kept] = self._embedding
-        nearest = np.empty(len(distinct), dtype=np.intp)
+        nearest = np.empty(n, dtype=np.intp)
         nearest[kept] = np.arange(len(kept))
         if len(aside):
-            embedding[aside], nearest[aside] = self._place(distinct[aside])
+            embedding[aside], nearest[aside] = self._place(unfitted)
         self.embedding_ = embedding[inverse]
-        self.diagnostics_: dict[str, float | str] = {}
+        self.diagnostics_ = search.diagnostics()
         if len(aside):
             self.diagnostics_["set_aside"] = f"{len(aside)} strays or near twins, placed afterwards"
         if len(self._pieces) > 1:
@@ -103,6 +114,10 @@ class GraphEmbedder(TransformerMixin, BaseEstimator, ABC):  # type: ignore[misc]
         """Embed new points. A training point lands where `fit_transform` put it."""
         check_is_fitted(self)
         return self._place(validate_data(self, X, dtype=np.float64, reset=False))[0]
+
+    def warm_up(self, n_samples: int = 0) -> None:
+        """Load what the neighbour search needs, so that a timed fit does not."""
+        NeighborSearch(self.neighbor_search).warm_up(n_samples)
 
     def memory_needed(self, n_samples: int, n_features: int) -> int:
         """A lower bound, in bytes: working copies of the data, and the graph."""

@@ -8,7 +8,8 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from manibench.data import BoolArray, FloatArray, IntArray
-from manibench.numerics.neighbors import canonical_order, nearest_neighbors
+from manibench.numerics.neighbors import canonical_order, shuffled, sort_rows
+from manibench.numerics.search import NeighborSearch
 
 _SCALE_NEIGHBORS = 10
 _TWIN_DISTANCE = 1e-3
@@ -46,8 +47,9 @@ class Graph:
         """The graph of one component. Cut links that leave it point at its first member."""
         index = np.zeros(len(self.points), dtype=np.intp)
         index[component] = np.arange(len(component))
+        is_whole = np.array_equal(component, np.arange(len(index)))
         return Graph(
-            self.points[component],
+            self.points if is_whole else self.points[component],
             index[self.neighbors[component]],
             self.distances[component],
             self.weights[component],
@@ -61,34 +63,45 @@ def group_by_label(labels: IntArray) -> list[IntArray]:
 
 def distinct_rows(X: FloatArray) -> tuple[FloatArray, IntArray]:
     """The distinct rows, in an order that does not depend on `X`'s, and each row's index there."""
-    # Adding 0.0 gives -0.0 the bytes of 0.0.
-    rows = np.ascontiguousarray(X + 0.0).view(np.dtype((np.void, X.itemsize * X.shape[1])))
-    _, first, inverse = np.unique(rows.ravel(), return_index=True, return_inverse=True)
-    order = canonical_order(X[first])
-    return X[first[order]], np.argsort(order)[inverse]
+    order, starts = sort_rows(X)
+    first = order[starts]
+    shuffle = shuffled(np.arange(len(first)))
+    inverse = np.empty(len(X), dtype=np.intp)
+    inverse[order] = np.argsort(shuffle)[np.cumsum(starts) - 1]
+    return X[first[shuffle]], inverse
 
 
-def core_graph(points: FloatArray, links: Callable[[int], int]) -> tuple[Graph, IntArray]:
+def core_graph(
+    points: FloatArray, links: Callable[[int], int], search: NeighborSearch | None = None
+) -> tuple[Graph, IntArray]:
     """The graph of distinct `points` less near twins and strays, and the indices that it keeps.
 
-    `links` gives the number of neighbours to use among so many points.
+    `links` gives the number of neighbours to use among so many points. Without a `search`, they
+    are exact.
     """
-    kept = np.arange(len(points))
+    search = search or NeighborSearch("exact")
 
-    def search() -> tuple[IntArray, FloatArray, int]:
-        k = links(len(kept))
-        return *nearest_neighbors(points[kept], min(max(k, _SCALE_NEIGHBORS), len(kept) - 1)), k
+    def counts(n: int) -> tuple[int, int]:
+        return links(n), min(max(links(n), _SCALE_NEIGHBORS), n - 1)
 
-    neighbors, distances, k = search()
+    kept, core = np.arange(len(points)), np.ascontiguousarray(points)
+    k, searched = counts(len(kept))
+    neighbors, distances = search(core, searched)
     for find in (_near_twins, _strays):
-        aside = find(neighbors[:, :k], distances[:, :k], distances[:, -1])
+        stay = ~find(neighbors[:, :k], distances[:, :k], distances[:, -1])
         # Setting points aside must not take neighbours from those that remain.
-        if aside.any() and np.count_nonzero(~aside) > 2 * k:
-            kept = kept[~aside]
+        if stay.all() or np.count_nonzero(stay) <= 2 * k:
+            continue
+        kept, core = kept[stay], core[stay]
+        k, searched = counts(len(kept))
+        if search.approximates(*core.shape) and searched == neighbors.shape[1]:
+            neighbors, distances = search.among(core, stay, neighbors, distances)
+        else:
             # Then the rest are fitted exactly as if the others had never been there.
-            kept = kept[canonical_order(points[kept])]
-            neighbors, distances, k = search()
-    return Graph(points[kept], neighbors[:, :k], distances[:, :k], np.ones((len(kept), k))), kept
+            order = canonical_order(core)
+            kept, core = kept[order], core[order]
+            neighbors, distances = search(core, searched)
+    return Graph(core, neighbors[:, :k], distances[:, :k], np.ones((len(kept), k))), kept
 
 
 def _near_twins(neighbors: IntArray, distances: FloatArray, radii: FloatArray) -> BoolArray:

@@ -3,12 +3,17 @@
 import numpy as np
 from scipy.spatial import cKDTree
 
-from manibench.data import FloatArray, IntArray
+from manibench.data import BoolArray, FloatArray, IntArray
 from manibench.errors import Inapplicable
 from manibench.numerics.sharing import shared
 
-_TREE_FEATURES = 20
+TREE_FEATURES = 20
+"""The widest data for which a tree makes exact search quick."""
+
 _BLOCK_ELEMENTS = 2**20
+_MANY_POINTS, _LARGE_BLOCK_ELEMENTS = 10_000, 2**23
+_GAP_ELEMENTS = 2**17
+_SORT_COLUMNS = 16
 _TIE_MARGINS = (4, 128)
 _CENTRE_SAMPLE = 63
 _TIE_BITS = 30
@@ -16,8 +21,33 @@ _TIE_BITS = 30
 
 def canonical_order(X: FloatArray) -> IntArray:
     """A shuffle of the rows that depends on their values, not on their order, scale or origin."""
-    by_value = np.lexsort(X.T[::-1])
-    return by_value[np.random.default_rng(0).permutation(len(X))]
+    return shuffled(sort_rows(X)[0])
+
+
+def shuffled(indices: IntArray) -> IntArray:
+    """`indices` in a random order that depends only on how many there are."""
+    return indices[np.random.default_rng(0).permutation(len(indices))]
+
+
+def sort_rows(X: FloatArray) -> tuple[IntArray, BoolArray]:
+    """The stable lexicographic order of the rows, and where in it a new value starts.
+
+    Example:
+        >>> sort_rows(np.array([[1.0, 0], [0, 5], [1, 0]]))
+        (array([1, 0, 2]), array([ True,  True, False]))
+    """
+    order, tied = np.arange(len(X)), np.arange(len(X))
+    starts: BoolArray = order == 0
+    # Only rows that are equal so far need their further columns read.
+    for column in range(0, X.shape[1], _SORT_COLUMNS):
+        block = X[order[tied], column : column + _SORT_COLUMNS]
+        within = np.lexsort((*block.T[::-1], np.cumsum(starts[tied])))
+        order[tied], block = order[tied[within]], block[within]
+        starts[tied[1:]] |= (block[1:] != block[:-1]).any(axis=1)
+        tied = np.flatnonzero(~(starts & np.append(starts[1:], True)))
+        if not len(tied):
+            break
+    return order, starts
 
 
 @shared
@@ -34,15 +64,15 @@ def nearest_neighbors(
             f"n_neighbors must be from 1 to {available} for {len(X)} points, but is {k}."
         )
     order = canonical_order(X)
-    points = np.asarray(X[order], dtype=np.float64)
-    asked = points if queries is None else np.asarray(queries, dtype=np.float64)
-    search = _search_tree if X.shape[1] <= _TREE_FEATURES else _search_blocks
+    points = np.asarray(X, dtype=np.float64)
+    asked = points[order] if queries is None else np.asarray(queries, dtype=np.float64)
+    search = _search_tree if X.shape[1] <= TREE_FEATURES else _search_blocks
     neighbors = np.empty((len(asked), k), dtype=np.intp)
     lengths = np.empty(neighbors.shape)
     rows = np.arange(len(asked))
     for margin in _TIE_MARGINS:
         count = min(k + 1 + margin, len(X))
-        found, distances = search(points, asked[rows], count)
+        found, distances = search(points, order, asked[rows], count)
         farthest = _without_rounding_noise(distances.max(axis=1))
         if queries is None:
             distances[found == rows[:, None]] = np.inf
@@ -57,30 +87,56 @@ def nearest_neighbors(
     return neighbors[original], lengths[original]
 
 
-def _search_tree(points: FloatArray, asked: FloatArray, count: int) -> tuple[IntArray, FloatArray]:
-    distances, found = cKDTree(points).query(asked, count)
+def neighbors_of(X: FloatArray, k: int, rows: IntArray) -> tuple[IntArray, FloatArray]:
+    """The `k` nearest other rows to some `rows` of `X`, and their distances.
+
+    Example:
+        >>> neighbors_of(np.array([[0.0], [1], [3]]), 1, np.array([2]))
+        (array([[1]]), array([[2.]]))
+    """
+    found, distances = nearest_neighbors(X, k + 1, X[rows])
+    # A point that its twins crowd out of its own list gives up the last place instead.
+    others = np.argsort(found == rows[:, None], axis=1, kind="stable")[:, :k]
+    return np.take_along_axis(found, others, axis=1), np.take_along_axis(distances, others, axis=1)
+
+
+def distances_to(X: FloatArray, found: IntArray, queries: FloatArray) -> FloatArray:
+    """The distance from each query to each of the rows of `X` that were `found` for it."""
+    distances = np.empty(found.shape)
+    step = max(1, _GAP_ELEMENTS // (found.shape[1] * X.shape[1]))
+    for start in range(0, len(found), step):
+        block = slice(start, start + step)
+        gaps = X[found[block]]
+        gaps -= queries[block, None]
+        distances[block] = np.sqrt(np.einsum("ijk,ijk->ij", gaps, gaps))
+    return distances
+
+
+def _search_tree(
+    points: FloatArray, order: IntArray, asked: FloatArray, count: int
+) -> tuple[IntArray, FloatArray]:
+    distances, found = cKDTree(points[order]).query(asked, count)
     return found.reshape(-1, count), distances.reshape(-1, count)
 
 
 def _search_blocks(
-    points: FloatArray, asked: FloatArray, count: int
+    points: FloatArray, order: IntArray, asked: FloatArray, count: int
 ) -> tuple[IntArray, FloatArray]:
+    centred = points[order]
     # One huge value would drag a mean, and with it the precision of every inner product.
-    centre = np.median(points[:_CENTRE_SAMPLE], axis=0)
-    centred = points - centre
+    centre = np.median(centred[:_CENTRE_SAMPLE], axis=0)
+    centred -= centre
     half_norms = np.einsum("ij,ij->i", centred, centred) / 2
     found = np.empty((len(asked), count), dtype=np.intp)
-    distances = np.empty(found.shape)
-    step = max(1, _BLOCK_ELEMENTS // max(len(points), count * points.shape[1]))
+    # Each block reads all the points, so many points need larger blocks.
+    elements = _LARGE_BLOCK_ELEMENTS if len(points) > _MANY_POINTS else _BLOCK_ELEMENTS
+    step = max(1, elements // max(len(points), count * points.shape[1]))
     for start in range(0, len(asked), step):
         block = slice(start, start + step)
         scores = half_norms - (asked[block] - centre) @ centred.T
         found[block] = np.argpartition(scores, count - 1, axis=1)[:, :count]
-        # Inner products find the candidates, but only differences give twins a distance of 0.
-        gaps = points[found[block]]
-        gaps -= asked[block, None]
-        distances[block] = np.sqrt(np.einsum("ijk,ijk->ij", gaps, gaps))
-    return found, distances
+    # Inner products find the candidates, but only differences give twins a distance of 0.
+    return found, distances_to(points, order[found], asked)
 
 
 def _without_rounding_noise(distances: FloatArray) -> FloatArray:

@@ -8,6 +8,8 @@ from typing import Any
 from manibench.errors import Inapplicable, InputError
 
 NEIGHBOR_PARAMS: Mapping[str, Any] = {"n_neighbors": "auto", "neighbor_scale": 1.0}
+GRAPH_PARAMS: Mapping[str, Any] = {**NEIGHBOR_PARAMS, "neighbor_search": "auto"}
+"""The parameters of a `GraphEmbedder`."""
 NEIGHBOR_GRID: Mapping[str, Sequence[float]] = {"neighbor_scale": (0.08, 0.22, 0.5, 1.0, 1.7, 3.0)}
 """Relative to the default size, so that its points are valid and distinct at every dimension.
 

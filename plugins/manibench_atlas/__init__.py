@@ -17,7 +17,8 @@ _LAZY = {"Atlas": "estimator", "AtlasEnsemble": "ensemble", "LocalPCA": "local_p
 _CITATION = "Pitelis, Russell and Agapito, Learning a manifold as an atlas, CVPR, 2013"
 _NOTE = "nn_error is from the embedding; model_nn_error is from the charts."
 _CHARTS_ONLY = {"unwrap": None}
-_COMMON = {"n_neighbors": "auto", "chart_cost": "auto", "cost_factor": 1.0, "unwrap": "auto"}
+_SHARED = {"cost_factor": 1.0, "unwrap": "auto", "neighbor_search": "auto"}
+_COMMON = {"n_neighbors": "auto", "chart_cost": "auto"} | _SHARED
 _PARAMS = _COMMON | {"smoothness": 0.0, "graph": "directed", "neighbor_rule": "denoised"}
 _GRID = {"cost_factor": (0.125, 0.25, 0.5, 1.0, 2.0, 4.0)}
 _DEVELOPED_ON = (
@@ -67,7 +68,7 @@ def manibench_methods() -> list[manibench.Method]:
         manibench.Method(
             name="local_pca",
             estimator="manibench_atlas.local_pca:LocalPCA",
-            params={"n_charts": "auto", "cost_factor": 1.0, "unwrap": "auto"},
+            params={"n_charts": "auto"} | _SHARED,
             grid=_GRID,
             citation="Kambhatla and Leen, Dimension reduction by local principal component "
             "analysis, Neural Computation, 1997",

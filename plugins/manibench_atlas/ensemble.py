@@ -4,10 +4,10 @@ from numbers import Real
 
 import numpy as np
 from scipy.sparse import csr_array
-from sklearn.utils.validation import check_is_fitted
 
 from manibench.data import FloatArray, IntArray
 from manibench.errors import InputError
+from manibench.numerics.search import NeighborSearch
 from manibench.numerics.settings import whole
 from manibench_atlas.estimator import Atlas
 from manibench_atlas.fitting import FittedAtlas, fit_atlas
@@ -39,6 +39,7 @@ class AtlasEnsemble(Atlas):
         chart_cost: float | str = "auto",
         cost_factor: float = 1.0,
         unwrap: str | None = "auto",
+        neighbor_search: str = "auto",
         random_state: int | np.random.RandomState | np.random.Generator | None = None,
     ) -> None:
         super().__init__(
@@ -47,19 +48,18 @@ class AtlasEnsemble(Atlas):
             chart_cost=chart_cost,
             cost_factor=cost_factor,
             unwrap=unwrap,
+            neighbor_search=neighbor_search,
             random_state=random_state,
         )
         self.n_atlases = n_atlases
         self.shrinkage = shrinkage
 
-    def rank_neighbors(self, k: int) -> IntArray:
-        """Shape (n, k). Each training point's nearest others, padded with -1."""
-        check_is_fitted(self)
+    def _rank(self, k: int) -> IntArray:
         # Squared distances add up over the columns, so these are the atlases' summed.
         views = np.hstack([denoise(self._points, a.charts, a.labels) for a in self._atlases])
         if self.shrinkage:
-            views = _shrink(views, self.shrinkage)
-        return rank_by_distance(views, k)
+            views = _shrink(views, self.shrinkage, self._search)
+        return rank_by_distance(views, k, self._search)
 
     def memory_needed(self, n_samples: int, n_features: int) -> int:
         """A lower bound, in bytes: working copies of the data as each atlas sees it."""
@@ -70,17 +70,17 @@ class AtlasEnsemble(Atlas):
         if not isinstance(self.shrinkage, Real) or not 0 <= self.shrinkage <= 1:
             raise InputError(f"shrinkage must be a number from 0 to 1, but is {self.shrinkage!r}.")
         self._atlases: list[FittedAtlas] = [super()._fit_charts(X)]
-        graph = neighbor_graph(X, self.n_neighbors_, self.graph)
+        graph = neighbor_graph(X, self.n_neighbors_, self.graph, self._search)
         for seed in np.random.default_rng(self.random_state).integers(2**63, size=count - 1):
             rng = np.random.default_rng(seed)
             self._atlases.append(fit_atlas(X, graph, self.n_components, self.chart_cost_, 0.0, rng))
         return max(self._atlases, key=lambda atlas: len(atlas.charts))
 
 
-def _shrink(points: FloatArray, amount: float) -> FloatArray:
+def _shrink(points: FloatArray, amount: float, search: NeighborSearch) -> FloatArray:
     n = len(points)
     k = min(_SHRINK_NEIGHBORS, max(1, n // 10))
-    nearest = rank_by_distance(points, k)
+    nearest = rank_by_distance(points, k, search)
     links = csr_array((np.ones(n * k), nearest.ravel(), np.arange(n + 1) * k), shape=(n, n))
     links += links.T
     shrunk = (links / links.sum(axis=1)[:, None] * amount) @ points

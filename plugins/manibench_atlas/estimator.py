@@ -11,8 +11,9 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from manibench.data import FloatArray, IntArray
 from manibench.errors import Inapplicable, InputError, unknown
-from manibench.numerics.graph import distinct_rows
 from manibench.numerics.neighbors import nearest_neighbors
+from manibench.numerics.precision import distinct_sample
+from manibench.numerics.search import NeighborSearch
 from manibench.numerics.settings import check_dimension, positive, whole
 from manibench_atlas import defaults, fitting, ranking
 from manibench_atlas.graph import neighbor_graph
@@ -37,6 +38,7 @@ class Atlas(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
         neighbor_rule: How `rank_neighbors` measures: "denoised" or "interior".
         unwrap: "auto" chooses between "rigid" and "objective". "published" runs the objective from
             the paper's start. None fits the charts only. The charts do not depend on it.
+        neighbor_search: "exact", "approximate", or "auto": approximate on large, wide data.
         random_state: Seeds the chart proposals.
 
     Attributes:
@@ -66,6 +68,7 @@ class Atlas(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
         graph: str = defaults.DEFAULT_GRAPH,
         neighbor_rule: str = "denoised",
         unwrap: str | None = "auto",
+        neighbor_search: str = "auto",
         random_state: int | np.random.RandomState | np.random.Generator | None = None,
     ) -> None:
         self.n_components = n_components
@@ -76,6 +79,7 @@ class Atlas(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
         self.graph = graph
         self.neighbor_rule = neighbor_rule
         self.unwrap = unwrap
+        self.neighbor_search = neighbor_search
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: Any = None) -> Self:
@@ -84,10 +88,12 @@ class Atlas(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
             raise unknown("unwrap", str(self.unwrap), MODES)
         if self.neighbor_rule not in ranking.RULES:
             raise unknown("neighbor_rule", str(self.neighbor_rule), ranking.RULES)
+        self._search = NeighborSearch(self.neighbor_search)
         points: FloatArray = validate_data(
             self, X, dtype=np.float64, order="C", copy=True, ensure_min_samples=2
         )
-        check_dimension(self.n_components, *distinct_rows(points)[0].shape)
+        enough = distinct_sample(points, whole("dim", self.n_components) + 1)
+        check_dimension(self.n_components, *enough.shape)
         self._points, self._atlas = points, self._fit_charts(points)
         self.n_charts_ = len(self._atlas.charts)
         self.labels_, self.energy_ = self._atlas.labels, self._atlas.energy
@@ -98,9 +104,15 @@ class Atlas(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
         self.embedding_: FloatArray | None = None
         if self.unwrap is not None:
             self._picture, self.embedding_, diagnostics = unwrap_atlas(
-                points, self.labels_, self.n_components, self.n_neighbors_, self.unwrap
+                points,
+                self.labels_,
+                self.n_components,
+                self.n_neighbors_,
+                self.unwrap,
+                self._search,
             )
             self.diagnostics_ |= diagnostics
+        self.diagnostics_ |= self._search.diagnostics()
         return self
 
     def fit_transform(self, X: ArrayLike, y: Any = None) -> FloatArray:
@@ -132,7 +144,9 @@ class Atlas(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
     def rank_neighbors(self, k: int) -> IntArray:
         """Shape (n, k). Each training point's nearest others in the charts, padded with -1."""
         check_is_fitted(self)
-        return ranking.rank_neighbors(self._points, self._atlas, k, self.neighbor_rule)
+        found = self._rank(k)
+        self.diagnostics_ |= self._search.diagnostics()
+        return found
 
     def chart_layout(self) -> tuple[IntArray, IntArray]:
         """Each training point's interior chart, and the number of charts that hold it."""
@@ -144,9 +158,15 @@ class Atlas(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
         k = self.n_neighbors if isinstance(self.n_neighbors, int) else 2
         return 8 * n_samples * (4 * n_features + 12 * min(k, n_samples))
 
-    def warm_up(self) -> None:
+    def warm_up(self, n_samples: int = 0) -> None:
         """Compile the kernels, so that a timed fit does not."""
         fitting.warm_up()
+        NeighborSearch(self.neighbor_search).warm_up(n_samples)
+
+    def _rank(self, k: int) -> IntArray:
+        return ranking.rank_neighbors(
+            self._points, self._atlas, k, self.neighbor_rule, self._search
+        )
 
     def _fit_charts(self, X: FloatArray) -> fitting.FittedAtlas:
         k, chart_cost, smoothness = self.n_neighbors, self.chart_cost, self.smoothness
@@ -159,7 +179,7 @@ class Atlas(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
         factor = positive("cost_factor", self.cost_factor)
         self.chart_cost_ = factor * _price("chart_cost", chart_cost)
         self.smoothness_ = _price("smoothness", smoothness)
-        graph = neighbor_graph(X, self.n_neighbors_, self.graph)
+        graph = neighbor_graph(X, self.n_neighbors_, self.graph, self._search)
         rng = np.random.default_rng(self.random_state)
         return fitting.fit_atlas(
             X, graph, self.n_components, self.chart_cost_, self.smoothness_, rng

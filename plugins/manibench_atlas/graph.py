@@ -5,12 +5,14 @@ from scipy.sparse import csr_array
 
 from manibench.data import FloatArray
 from manibench.errors import unknown
-from manibench.numerics.neighbors import nearest_neighbors
+from manibench.numerics.search import NeighborSearch
 
 KINDS = ("symmetric", "directed")
 
 
-def neighbor_graph(X: FloatArray, k: int, kind: str) -> csr_array:
+def neighbor_graph(
+    X: FloatArray, k: int, kind: str, search: NeighborSearch | None = None
+) -> csr_array:
     """Row p holds the distances to p's neighbours. A twin's distance is an explicit zero.
 
     `directed` gives each point its `k` nearest. `symmetric` adds those that have it among theirs.
@@ -18,7 +20,7 @@ def neighbor_graph(X: FloatArray, k: int, kind: str) -> csr_array:
     if kind not in KINDS:
         raise unknown("graph", str(kind), KINDS)
     n = len(X)
-    found, distances = nearest_neighbors(X, k)
+    found, distances = (search or NeighborSearch("exact"))(X, k)
     rows, columns, lengths = np.repeat(np.arange(n), k), found.ravel(), distances.ravel()
     if kind == "symmetric":
         rows, columns = np.concatenate([rows, columns]), np.concatenate([columns, rows])

@@ -31,10 +31,15 @@ class LocalPCA(Atlas):
         n_charts: int | str = "auto",
         cost_factor: float = 1.0,
         unwrap: str | None = "auto",
+        neighbor_search: str = "auto",
         random_state: int | np.random.RandomState | np.random.Generator | None = None,
     ) -> None:
         super().__init__(
-            n_components, cost_factor=cost_factor, unwrap=unwrap, random_state=random_state
+            n_components,
+            cost_factor=cost_factor,
+            unwrap=unwrap,
+            neighbor_search=neighbor_search,
+            random_state=random_state,
         )
         self.n_charts = n_charts
 

@@ -7,6 +7,7 @@ from manibench.data import FloatArray, IntArray
 from manibench.errors import unknown
 from manibench.numerics.graph import group_by_label
 from manibench.numerics.neighbors import nearest_neighbors
+from manibench.numerics.search import NeighborSearch
 from manibench_atlas.charts import Chart, coordinates
 from manibench_atlas.fitting import FittedAtlas
 
@@ -14,7 +15,13 @@ RULES = ("denoised", "interior")
 POINTS_PER_CHART = 10
 
 
-def rank_neighbors(X: FloatArray, atlas: FittedAtlas, k: int, rule: str = "denoised") -> IntArray:
+def rank_neighbors(
+    X: FloatArray,
+    atlas: FittedAtlas,
+    k: int,
+    rule: str = "denoised",
+    search: NeighborSearch | None = None,
+) -> IntArray:
     """Shape (n, k). Each point's other points, nearest first, padded with -1.
 
     `denoised` measures between the points' projections onto their own interior charts. `interior`
@@ -25,11 +32,11 @@ def rank_neighbors(X: FloatArray, atlas: FittedAtlas, k: int, rule: str = "denoi
         raise unknown("neighbor_rule", str(rule), RULES)
     if rule == "interior":
         return _rank_in_charts(X, atlas, k)
-    return rank_by_distance(denoise(X, atlas.charts, atlas.labels), k)
+    return rank_by_distance(denoise(X, atlas.charts, atlas.labels), k, search)
 
 
-def rank_by_distance(points: FloatArray, k: int) -> IntArray:
-    found, _ = nearest_neighbors(points, min(k, len(points) - 1))
+def rank_by_distance(points: FloatArray, k: int, search: NeighborSearch | None = None) -> IntArray:
+    found, _ = (search or NeighborSearch("exact"))(points, min(k, len(points) - 1))
     return np.pad(found, ((0, 0), (0, k - found.shape[1])), constant_values=-1)
 
 

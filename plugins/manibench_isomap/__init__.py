@@ -1,7 +1,7 @@
 """Isomap."""
 
 import manibench
-from manibench.numerics.settings import GRID_DEVELOPED_ON, NEIGHBOR_GRID, NEIGHBOR_PARAMS
+from manibench.numerics.settings import GRAPH_PARAMS, GRID_DEVELOPED_ON, NEIGHBOR_GRID
 
 
 @manibench.hookimpl
@@ -10,7 +10,7 @@ def manibench_methods() -> list[manibench.Method]:
         manibench.Method(
             name="isomap",
             estimator="manibench_isomap.estimator:Isomap",
-            params={**NEIGHBOR_PARAMS, "n_landmarks": "auto"},
+            params={**GRAPH_PARAMS, "n_landmarks": "auto"},
             grid=NEIGHBOR_GRID,
             developed_on=GRID_DEVELOPED_ON,
             citation="Tenenbaum, de Silva and Langford, A global geometric framework for "

@@ -54,8 +54,10 @@ class Isomap(GraphEmbedder):
         n_neighbors: int | str = "auto",
         neighbor_scale: float = 1.0,
         n_landmarks: int | str = "auto",
+        *,
+        neighbor_search: str = "auto",
     ) -> None:
-        super().__init__(n_components, n_neighbors, neighbor_scale)
+        super().__init__(n_components, n_neighbors, neighbor_scale, neighbor_search=neighbor_search)
         self.n_landmarks = n_landmarks
 
     def memory_needed(self, n_samples: int, n_features: int) -> int:

@@ -1,7 +1,7 @@
 """Laplacian eigenmaps and diffusion maps."""
 
 import manibench
-from manibench.numerics.settings import GRID_DEVELOPED_ON, NEIGHBOR_GRID, NEIGHBOR_PARAMS
+from manibench.numerics.settings import GRAPH_PARAMS, GRID_DEVELOPED_ON, NEIGHBOR_GRID
 
 
 @manibench.hookimpl
@@ -10,7 +10,7 @@ def manibench_methods() -> list[manibench.Method]:
         manibench.Method(
             name="laplacian",
             estimator="manibench_laplacian.estimator:LaplacianEigenmaps",
-            params=NEIGHBOR_PARAMS,
+            params=GRAPH_PARAMS,
             grid=NEIGHBOR_GRID,
             developed_on=GRID_DEVELOPED_ON,
             citation="Belkin and Niyogi, Laplacian eigenmaps for dimensionality reduction and "
@@ -20,7 +20,7 @@ def manibench_methods() -> list[manibench.Method]:
         manibench.Method(
             name="diffusion_map",
             estimator="manibench_laplacian.diffusion:DiffusionMap",
-            params={**NEIGHBOR_PARAMS, "diffusion_time": 1},
+            params={**GRAPH_PARAMS, "diffusion_time": 1},
             grid=NEIGHBOR_GRID,
             developed_on=GRID_DEVELOPED_ON,
             citation="Coifman and Lafon, Diffusion maps, Applied and Computational Harmonic "

@@ -32,8 +32,10 @@ class DiffusionMap(GraphEmbedder):
         n_neighbors: int | str = "auto",
         neighbor_scale: float = 1.0,
         diffusion_time: int = 1,
+        *,
+        neighbor_search: str = "auto",
     ) -> None:
-        super().__init__(n_components, n_neighbors, neighbor_scale)
+        super().__init__(n_components, n_neighbors, neighbor_scale, neighbor_search=neighbor_search)
         self.diffusion_time = diffusion_time
 
     def _neighbor_range(self, dim: int) -> tuple[int, int]:

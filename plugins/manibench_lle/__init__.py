@@ -1,7 +1,7 @@
 """Locally linear embedding and its variants."""
 
 import manibench
-from manibench.numerics.settings import ALIGNMENT_DEVELOPED_ON, NEIGHBOR_GRID, NEIGHBOR_PARAMS
+from manibench.numerics.settings import ALIGNMENT_DEVELOPED_ON, GRAPH_PARAMS, NEIGHBOR_GRID
 
 
 @manibench.hookimpl
@@ -10,7 +10,7 @@ def manibench_methods() -> list[manibench.Method]:
         manibench.Method(
             name="lle",
             estimator="manibench_lle.standard:LLE",
-            params={**NEIGHBOR_PARAMS, "reg": 1e-3},
+            params={**GRAPH_PARAMS, "reg": 1e-3},
             grid=NEIGHBOR_GRID,
             developed_on=ALIGNMENT_DEVELOPED_ON,
             citation="Roweis and Saul, Nonlinear dimensionality reduction by locally linear "
@@ -20,7 +20,7 @@ def manibench_methods() -> list[manibench.Method]:
         manibench.Method(
             name="lle_adaptive",
             estimator="manibench_lle.standard:AdaptiveLLE",
-            params={**NEIGHBOR_PARAMS, "reg": 1e-3, "flatness": "auto"},
+            params={**GRAPH_PARAMS, "reg": 1e-3, "flatness": "auto"},
             grid=NEIGHBOR_GRID,
             developed_on=ALIGNMENT_DEVELOPED_ON,
             citation="Zhang, Wang and Zha, Adaptive manifold learning, PAMI, 2012",
@@ -30,7 +30,7 @@ def manibench_methods() -> list[manibench.Method]:
         manibench.Method(
             name="hessian_lle",
             estimator="manibench_lle.hessian:HessianLLE",
-            params=NEIGHBOR_PARAMS,
+            params=GRAPH_PARAMS,
             grid=NEIGHBOR_GRID,
             developed_on=ALIGNMENT_DEVELOPED_ON,
             citation="Donoho and Grimes, Hessian eigenmaps: locally linear embedding "
@@ -40,7 +40,7 @@ def manibench_methods() -> list[manibench.Method]:
         manibench.Method(
             name="modified_lle",
             estimator="manibench_lle.modified:ModifiedLLE",
-            params={**NEIGHBOR_PARAMS, "reg": 1e-3},
+            params={**GRAPH_PARAMS, "reg": 1e-3},
             grid=NEIGHBOR_GRID,
             developed_on=ALIGNMENT_DEVELOPED_ON,
             citation="Zhang and Wang, MLLE: modified locally linear embedding using multiple "

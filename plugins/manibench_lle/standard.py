@@ -25,8 +25,10 @@ class LLE(GraphEmbedder):
         n_neighbors: int | str = "auto",
         neighbor_scale: float = 1.0,
         reg: float = REGULARIZATION,
+        *,
+        neighbor_search: str = "auto",
     ) -> None:
-        super().__init__(n_components, n_neighbors, neighbor_scale)
+        super().__init__(n_components, n_neighbors, neighbor_scale, neighbor_search=neighbor_search)
         self.reg = reg
 
     def _embed(self, graph: Graph) -> Piece:
@@ -56,8 +58,12 @@ class AdaptiveLLE(LLE):
         neighbor_scale: float = 1.0,
         reg: float = REGULARIZATION,
         flatness: float | str = "auto",
+        *,
+        neighbor_search: str = "auto",
     ) -> None:
-        super().__init__(n_components, n_neighbors, neighbor_scale, reg)
+        super().__init__(
+            n_components, n_neighbors, neighbor_scale, reg, neighbor_search=neighbor_search
+        )
         self.flatness = flatness
 
     def _neighbor_range(self, dim: int) -> tuple[int, int]:

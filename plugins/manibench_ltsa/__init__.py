@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 import manibench
-from manibench.numerics.settings import ALIGNMENT_DEVELOPED_ON, NEIGHBOR_GRID, NEIGHBOR_PARAMS
+from manibench.numerics.settings import ALIGNMENT_DEVELOPED_ON, GRAPH_PARAMS, NEIGHBOR_GRID
 
 if TYPE_CHECKING:
     from manibench_ltsa.standard import LTSA
@@ -18,7 +18,7 @@ def manibench_methods() -> list[manibench.Method]:
         manibench.Method(
             name="ltsa",
             estimator="manibench_ltsa.standard:LTSA",
-            params=NEIGHBOR_PARAMS,
+            params=GRAPH_PARAMS,
             grid=NEIGHBOR_GRID,
             developed_on=ALIGNMENT_DEVELOPED_ON,
             citation="Zhang and Zha, Principal manifolds and nonlinear dimensionality "
@@ -29,7 +29,7 @@ def manibench_methods() -> list[manibench.Method]:
         manibench.Method(
             name="ltsa_adaptive",
             estimator="manibench_ltsa.standard:AdaptiveLTSA",
-            params={**NEIGHBOR_PARAMS, "flatness": "auto"},
+            params={**GRAPH_PARAMS, "flatness": "auto"},
             grid=NEIGHBOR_GRID,
             developed_on=ALIGNMENT_DEVELOPED_ON,
             citation="Zhang, Wang and Zha, Adaptive manifold learning, PAMI, 2012",
@@ -39,7 +39,7 @@ def manibench_methods() -> list[manibench.Method]:
         manibench.Method(
             name="wltsa",
             estimator="manibench_ltsa.weighted:WeightedLTSA",
-            params={**NEIGHBOR_PARAMS, "flatness": "auto", "delta": 1.0},
+            params={**GRAPH_PARAMS, "flatness": "auto", "delta": 1.0},
             grid=NEIGHBOR_GRID,
             developed_on=ALIGNMENT_DEVELOPED_ON,
             citation="Zhang, Wang and Zha, Adaptive manifold learning, PAMI, 2012",

@@ -47,8 +47,10 @@ class AdaptiveLTSA(LTSA):
         n_neighbors: int | str = "auto",
         neighbor_scale: float = 1.0,
         flatness: float | str = "auto",
+        *,
+        neighbor_search: str = "auto",
     ) -> None:
-        super().__init__(n_components, n_neighbors, neighbor_scale)
+        super().__init__(n_components, n_neighbors, neighbor_scale, neighbor_search=neighbor_search)
         self.flatness = flatness
 
     def _neighbor_range(self, dim: int) -> tuple[int, int]:

@@ -37,8 +37,12 @@ class WeightedLTSA(AdaptiveLTSA):
         neighbor_scale: float = 1.0,
         flatness: float | str = "auto",
         delta: float = 1.0,
+        *,
+        neighbor_search: str = "auto",
     ) -> None:
-        super().__init__(n_components, n_neighbors, neighbor_scale, flatness)
+        super().__init__(
+            n_components, n_neighbors, neighbor_scale, flatness, neighbor_search=neighbor_search
+        )
         self.delta = delta
 
     def memory_needed(self, n_samples: int, n_features: int) -> int:

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 import manibench
-from manibench.numerics.settings import NEIGHBOR_PARAMS
+from manibench.numerics.settings import GRAPH_PARAMS
 
 if TYPE_CHECKING:
     from manibench_smce.estimator import SMCE
@@ -18,7 +18,7 @@ def manibench_methods() -> list[manibench.Method]:
         manibench.Method(
             name="smce",
             estimator="manibench_smce.estimator:SMCE",
-            params={**NEIGHBOR_PARAMS, "sparsity": 10.0},
+            params={**GRAPH_PARAMS, "sparsity": 10.0},
             grid={"sparsity": (0.3, 3.0, 10.0, 30.0, 100.0, 300.0)},
             developed_on=("semeion", "coil20"),
             citation="Elhamifar and Vidal, Sparse manifold clustering and embedding, NIPS, 2011",

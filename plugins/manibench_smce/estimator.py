@@ -42,8 +42,10 @@ class SMCE(GraphEmbedder):
         sparsity: float = 10.0,
         n_clusters: int | None = None,
         random_state: int | None = 0,
+        *,
+        neighbor_search: str = "auto",
     ) -> None:
-        super().__init__(n_components, n_neighbors, neighbor_scale)
+        super().__init__(n_components, n_neighbors, neighbor_scale, neighbor_search=neighbor_search)
         self.sparsity = sparsity
         self.n_clusters = n_clusters
         self.random_state = random_state

@@ -9,6 +9,7 @@ from manibench.data import FloatArray, IntArray
 from manibench.numerics.graph import distinct_rows, group_by_label
 from manibench.numerics.layout import side_by_side
 from manibench.numerics.neighbors import nearest_neighbors
+from manibench.numerics.search import NeighborSearch
 from manibench_atlas.unwrap.distortion import tearing
 from manibench_atlas.unwrap.links import link_points
 from manibench_atlas.unwrap.sheet import Sheet, flatten
@@ -54,7 +55,7 @@ class Picture:
 
 
 def unwrap_atlas(
-    X: FloatArray, labels: IntArray, dim: int, k: int, mode: str
+    X: FloatArray, labels: IntArray, dim: int, k: int, mode: str, search: NeighborSearch
 ) -> tuple[Picture, FloatArray, dict[str, float | str]]:
     """The picture, the place of each row of `X` in it, and diagnostics.
 
@@ -62,7 +63,7 @@ def unwrap_atlas(
     """
     distinct, inverse = distinct_rows(X)
     labels = labels[np.unique(inverse, return_index=True)[1]]
-    linked, kept = link_points(distinct, k)
+    linked, kept = link_points(distinct, k, search)
     # Sorted by chart, neighbours are close in memory too.
     order = np.argsort(labels[kept], kind="stable")
     linked, kept = linked[order][:, order], kept[order]

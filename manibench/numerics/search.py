@@ -1,0 +1,80 @@
+"""The neighbour search of a fit: exact, or approximate where exact search would be slow."""
+
+from dataclasses import dataclass, field
+from importlib import import_module
+
+import numpy as np
+
+from manibench.data import BoolArray, FloatArray, IntArray
+from manibench.errors import unknown
+from manibench.numerics.approximate import approximate_neighbors
+from manibench.numerics.neighbors import TREE_FEATURES, nearest_neighbors, neighbors_of
+
+MODES = ("auto", "exact", "approximate")
+EXACT_POINTS = 10_000
+"""The most points that "auto" searches exactly, however wide they are."""
+
+_LEAST_RECALL = 0.9
+_MOST_MENDED = 0.05
+
+
+@dataclass
+class NeighborSearch:
+    """Finds each point's nearest others, and keeps account of how well it did.
+
+    Attributes:
+        mode: "exact", "approximate", or "auto": approximate above 10,000 points of over 20
+            features, unless that finds under 90 % of the true neighbours.
+        recalls: For each approximate search so far, the share of true neighbours in a sample.
+
+    Example:
+        >>> import numpy as np
+        >>> search = NeighborSearch("approximate")
+        >>> neighbors, distances = search(np.array([[0.0], [1], [3]]), 1)
+        >>> neighbors.ravel(), search.diagnostics()
+        (array([1, 0, 1]), {'neighbor_recall': 1.0})
+    """
+
+    mode: str = "auto"
+    recalls: list[float] = field(default_factory=list, init=False)
+
+    def __post_init__(self) -> None:
+        if self.mode not in MODES:
+            raise unknown("neighbor_search", str(self.mode), MODES)
+
+    def __call__(self, X: FloatArray, k: int) -> tuple[IntArray, FloatArray]:
+        """Shapes (n, k). The nearest other rows to each row of `X`, and their distances."""
+        # The exact search refuses a k that is out of range.
+        if self.approximates(*X.shape) and 0 < k < len(X):
+            neighbors, distances, recalls = approximate_neighbors(X, k)
+            if self.mode == "approximate" or recalls.mean() >= _LEAST_RECALL:
+                self.recalls.append(float(recalls.mean()))
+                return neighbors, distances
+        return nearest_neighbors(X, k)
+
+    def approximates(self, n_samples: int, n_features: int) -> bool:
+        """Whether data of this shape goes to the approximate index."""
+        is_slow = n_samples > EXACT_POINTS and n_features > TREE_FEATURES
+        return is_slow if self.mode == "auto" else self.mode == "approximate"
+
+    def among(
+        self, X: FloatArray, stay: BoolArray, neighbors: IntArray, distances: FloatArray
+    ) -> tuple[IntArray, FloatArray]:
+        """The neighbours within `X`: the rows that `stay`, of those whose `neighbors` are given."""
+        k = neighbors.shape[1]
+        bereft = np.flatnonzero(~stay[neighbors[stay]].all(axis=1))
+        if len(bereft) > _MOST_MENDED * len(X):
+            return self(X, k)
+        neighbors, distances = (np.cumsum(stay) - 1)[neighbors[stay]], distances[stay]
+        if len(bereft):
+            neighbors[bereft], distances[bereft] = neighbors_of(X, k, bereft)
+        return neighbors, distances
+
+    def warm_up(self, n_samples: int) -> None:
+        """Load the index's library, if so many points may need it. It compiles nothing."""
+        if self.approximates(n_samples, TREE_FEATURES + 1):
+            import_module("faiss")
+
+    def diagnostics(self) -> dict[str, float | str]:
+        """The lowest recall, if any search was approximate."""
+        return {"neighbor_recall": min(self.recalls)} if self.recalls else {}

@@ -1,0 +1,118 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from scipy.spatial.distance import cdist
+
+from manibench import InputError
+from manibench.numerics import approximate, search
+from manibench.numerics.graph import core_graph, distinct_rows
+from manibench.numerics.neighbors import nearest_neighbors, sort_rows
+from manibench.numerics.search import NeighborSearch
+from manibench_atlas import Atlas, AtlasEnsemble, LocalPCA
+
+RNG = np.random.default_rng(0)
+WIDE = RNG.normal(size=(600, 6)) @ RNG.normal(size=(6, 30))
+NOISE = RNG.normal(size=(1500, 60))
+
+
+def true_recall(X, found):
+    distances = cdist(X, X)
+    np.fill_diagonal(distances, np.inf)
+    radii = np.sort(distances, axis=1)[:, found.shape[1] - 1, None]
+    return np.mean(np.take_along_axis(distances, found, axis=1) <= radii)
+
+
+@pytest.fixture
+def poor_index(monkeypatch):
+    for name, value in {"_LINKS": 6, "_EFFORTS": (1,), "_LEAST_EFFORT": 1}.items():
+        monkeypatch.setattr(approximate, name, value)
+
+
+@given(
+    arrays(
+        float,
+        st.tuples(st.integers(1, 30), st.integers(1, 50)),
+        elements=st.sampled_from([-1.0, -0.0, 0.0, 2.0]),
+        fill=st.just(0.0),
+    )
+)
+def test_rows_are_sorted_and_told_apart_as_numpy_does(X):
+    assert np.array_equal(sort_rows(X)[0], np.lexsort(X.T[::-1]))
+    distinct, inverse = distinct_rows(X)
+    assert len(distinct) == len(np.unique(X, axis=0))
+    assert np.array_equal(distinct[inverse], X)
+
+
+@pytest.mark.parametrize(
+    "X",
+    [
+        WIDE,
+        WIDE * 1e-60,
+        WIDE * 1e60 + 1e68,
+        np.vstack([WIDE, np.full(30, 1e100)]),
+        np.vstack([WIDE, np.repeat(WIDE[:2], 150, axis=0)]),
+        WIDE[:9],
+    ],
+    ids=["plain", "tiny", "huge and far", "one huge row", "twins", "few"],
+)
+def test_approximate_neighbors_are_nearly_all_true_and_their_distances_exact(X):
+    found, distances = NeighborSearch("approximate")(X, 8)
+    assert true_recall(X, found) > 0.99
+    assert all(len({row, *others}) == 9 for row, others in enumerate(found))
+    np.testing.assert_allclose(distances, np.linalg.norm(X[found] - X[:, None], axis=2))
+    assert (np.diff(distances) >= 0).all()
+
+
+def test_recorded_recall_is_the_true_one(poor_index):
+    finder = NeighborSearch("approximate")
+    truth = true_recall(NOISE, finder(NOISE, 10)[0])
+    assert truth < 0.9
+    assert finder.diagnostics()["neighbor_recall"] == pytest.approx(truth, abs=0.05)
+
+
+def test_neither_row_order_nor_threads_change_the_answer(poor_index, monkeypatch):
+    found, _ = NeighborSearch("approximate")(NOISE, 10)
+    order = np.random.default_rng(1).permutation(len(NOISE))
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    assert np.array_equal(order[NeighborSearch("approximate")(NOISE[order], 10)[0]], found[order])
+
+
+def test_auto_searches_exactly_where_the_index_is_poor(poor_index, monkeypatch):
+    monkeypatch.setattr(search, "EXACT_POINTS", 100)
+    finder = NeighborSearch()
+    assert true_recall(NOISE, finder(NOISE, 10)[0]) == 1
+    assert not finder.diagnostics()
+
+
+def test_only_large_and_wide_data_is_approximated_unless_forced():
+    shapes = (10_000, 784), (10**6, 20), (10_001, 21)
+    assert [NeighborSearch().approximates(*shape) for shape in shapes] == [False, False, True]
+    assert not any(NeighborSearch("exact").approximates(*shape) for shape in shapes)
+    with pytest.raises(InputError, match="approximate"):
+        NeighborSearch("aproximate")
+
+
+@pytest.mark.parametrize(("twins", "searches"), [(1, 1), (200, 2)])
+def test_setting_a_few_points_aside_needs_no_second_search(twins, searches):
+    X = np.vstack([WIDE, WIDE[:twins] + 1e-9, WIDE[:3] * 50])
+    finder = NeighborSearch("approximate")
+    graph, kept = core_graph(X, lambda n: 10, finder)
+    assert len(kept) <= len(WIDE)
+    assert np.array_equal(graph.points, X[kept])
+    assert np.mean(graph.neighbors == nearest_neighbors(X[kept], 10)[0]) > 0.995
+    assert len(finder.recalls) == searches
+
+
+def test_every_graph_method_can_be_forced_and_records_its_recall(make, methods):
+    for name in (name for name in methods if "neighbor_search" in methods[name].params):
+        assert "neighbor_recall" not in make(name).fit(WIDE[:80]).diagnostics_
+        model = make(name, neighbor_search="approximate").fit(WIDE[:80])
+        assert model.diagnostics_["neighbor_recall"] > 0.99
+
+
+@pytest.mark.parametrize("method", [Atlas, AtlasEnsemble, LocalPCA])
+def test_atlas_records_its_recall(method):
+    model = method(neighbor_search="approximate", unwrap=None, random_state=0).fit(WIDE[:80])
+    assert model.diagnostics_["neighbor_recall"] > 0.99

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from manibench.data import FloatArray, IntArray
 from manibench.numerics.graph import Graph, core_graph, distinct_rows
+from manibench.numerics.iterative import caveat
 from manibench.numerics.layout import side_by_side
 from manibench.numerics.local import REGULARIZATION, barycentric_weights, batches, gram
 from manibench.numerics.neighbors import nearest_neighbors
@@ -60,6 +61,7 @@ class GraphEmbedder(TransformerMixin, BaseEstimator, ABC):  # type: ignore[misc]
 
     Attributes:
         embedding_: Shape (n, n_components).
+        embedding_caveat_: Why the embedding must not be ranked. Empty if its solver converged.
         diagnostics_: What was done about awkward data, and the recall of approximate neighbours.
     """
 
@@ -90,7 +92,8 @@ class GraphEmbedder(TransformerMixin, BaseEstimator, ABC):  # type: ignore[misc]
         unfitted = distinct[aside]
         del points, distinct
         graph = self._weigh(graph)
-        self._fit_pieces(graph)
+        with caveat(self, "embedding"):
+            self._fit_pieces(graph)
         embedding = np.empty((n, self.n_components))
         embedding[kept] = self._embedding
         nearest = np.empty(n, dtype=np.intp)

@@ -1,35 +1,55 @@
 """The bottom eigenvectors of sparse positive semi-definite matrices."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 import numpy as np
 from scipy.linalg import cholesky, eigh
 from scipy.linalg.blas import dtrsv
 from scipy.sparse import csr_array, diags_array, eye_array
 from scipy.sparse.csgraph import reverse_cuthill_mckee
-from scipy.sparse.linalg import LinearOperator, eigsh, splu
+from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, eigsh, splu
 
 from manibench.data import FloatArray
-
-Operator = Callable[[FloatArray], FloatArray]
+from manibench.numerics.iterative import Operator, Stalled, best_effort, gram_inverse
 
 _DIRECT_POINTS = 300
+_DENSE_POINTS = 5000
 _WIDE_BAND = 0.3
+# Factors hold about the square of the bandwidth. On a surface, that is linear in n.
+_SQUARED_BAND_PER_POINT = 400
+_LAST_RESORT_BAND = 10_000
+_LANCZOS_RESTARTS = 300
+# Spare Lanczos vectors. An inverse needs a few dear steps, and a shifted matrix many cheap ones.
+_INVERSE_VECTORS, _SHIFTED_VECTORS = 10, 40
 _WEAK_HOLD = 0.05
 _SHIFT = 1e-12
 _TOLERANCE = 1e-10
 
 
-def bottom_eigenvectors(matrix: csr_array, count: int) -> FloatArray:
+def bottom_eigenvectors(matrix: csr_array, count: int, root: csr_array | None = None) -> FloatArray:
     """The `count` lowest eigenvectors other than the constant, which `matrix` must annul.
 
     A point that the matrix hardly holds would take an eigenvector to itself, so its mass in the
     eigenproblem shrinks with its diagonal entry. Columns beyond the n - 1 that exist are 0.
+
+    If `matrix` is `root.T @ root` for a square `root`, giving that is much quicker on large data.
+    Like `laplacian_eigenvectors`, it warns `NotConverged` if it could not find them.
     """
     hold = matrix.diagonal().clip(_SHIFT * matrix.diagonal().max())
     roots: FloatArray = np.sqrt(np.minimum(hold / (_WEAK_HOLD * np.median(hold)), 1))
     scaling = diags_array(1 / roots)
-    return _lowest(csr_array(scaling @ matrix @ scaling), count, roots, _inverse) / roots[:, None]
+    scaled = csr_array(scaling @ matrix @ scaling)
+
+    def unfactorised() -> Operator:
+        if root is None:
+            top = abs(scaled).sum(axis=1).max()
+            return lambda x: top * x - scaled @ x
+        solve = gram_inverse(root)
+        return lambda x: roots * solve(roots * x)
+
+    spare = _SHIFTED_VECTORS if root is None else _INVERSE_VECTORS
+    return _lowest(scaled, count, roots, _inverse, unfactorised, spare) / roots[:, None]
 
 
 def laplacian_eigenvectors(affinity: csr_array, count: int) -> tuple[FloatArray, FloatArray]:
@@ -38,11 +58,14 @@ def laplacian_eigenvectors(affinity: csr_array, count: int) -> tuple[FloatArray,
     scaling = diags_array(1 / roots)
     laplacian = csr_array(eye_array(len(roots)) - scaling @ affinity @ scaling)
 
+    def unfactorised() -> Operator:
+        return lambda x: 2 * x - laplacian @ x
+
     def reverse(matrix: csr_array) -> Operator:
         # Where factors would fill in, the spectrum has gaps that make them needless.
-        return (lambda x: 2 * x - matrix @ x) if _fills_in(matrix) else _inverse(matrix)
+        return unfactorised() if _fills_in(matrix) else _inverse(matrix)
 
-    return _lowest(laplacian, count, roots, reverse), roots
+    return _lowest(laplacian, count, roots, reverse, unfactorised, _SHIFTED_VECTORS), roots
 
 
 def fix_signs(vectors: FloatArray) -> FloatArray:
@@ -51,11 +74,16 @@ def fix_signs(vectors: FloatArray) -> FloatArray:
     return np.where(largest < 0, -vectors, vectors)
 
 
-def top_eigenvectors(operator: Operator, n: int, count: int) -> tuple[FloatArray, FloatArray]:
-    """The highest eigenvalues of a symmetric operator, in falling order, and their vectors."""
+def top_eigenvectors(
+    operator: Operator, n: int, count: int, **limits: int
+) -> tuple[FloatArray, FloatArray]:
+    """The highest eigenvalues of a symmetric operator, in falling order, and their vectors.
+
+    `limits` are ARPACK's `ncv` and `maxiter`.
+    """
     start = np.random.default_rng(0).standard_normal(n)
     linear = LinearOperator((n, n), matvec=operator, dtype=np.float64)
-    values, vectors = eigsh(linear, count, which="LA", v0=start, tol=_TOLERANCE)
+    values, vectors = eigsh(linear, count, which="LA", v0=start, tol=_TOLERANCE, **limits)
     return values[::-1], vectors[:, ::-1]
 
 
@@ -69,9 +97,14 @@ def factorise(matrix: csr_array) -> Operator:
 
 
 def _lowest(
-    matrix: csr_array, count: int, trivial: FloatArray, reverse: Callable[[csr_array], Operator]
+    matrix: csr_array,
+    count: int,
+    trivial: FloatArray,
+    reverse: Callable[[csr_array], Operator],
+    unfactorised: Callable[[], Operator],
+    spare: int,
 ) -> FloatArray:
-    """`reverse` makes an operator with the same eigenvectors in the opposite order."""
+    """`reverse` and `unfactorised` make operators with the eigenvectors in the opposite order."""
     n = len(trivial)
     found = min(count, n - 1)
     trivial = trivial / np.linalg.norm(trivial)
@@ -79,27 +112,56 @@ def _lowest(
     if n <= max(_DIRECT_POINTS, 4 * count):
         lift = 2 * abs(matrix).sum(axis=1).max() * np.outer(trivial, trivial)
         vectors = eigh(matrix.toarray() + lift, driver="evd")[1][:, :found]
+    elif n <= _DENSE_POINTS:
+        vectors = _lanczos(reverse(matrix), found, trivial)
     else:
-        operator = reverse(matrix)
-
-        def deflated(x: FloatArray) -> FloatArray:
-            y = operator(x - trivial * (trivial @ x))
-            return np.asarray(y - trivial * (trivial @ y))
-
-        vectors = top_eigenvectors(deflated, n, found)[1]
+        vectors = _lowest_of_many(matrix, found, trivial, unfactorised, spare)
     return np.pad(fix_signs(vectors), ((0, 0), (0, count - found)))
 
 
+def _lowest_of_many(
+    matrix: csr_array,
+    count: int,
+    trivial: FloatArray,
+    unfactorised: Callable[[], Operator],
+    spare: int,
+) -> FloatArray:
+    """Factorises only where the factors are linear in n, or else of a bounded size."""
+    n, band = len(trivial), _bandwidth(matrix)
+    if band**2 > _SQUARED_BAND_PER_POINT * n:
+        with suppress(Stalled, ArpackNoConvergence):
+            limits = {"ncv": min(n, 2 * count + spare), "maxiter": _LANCZOS_RESTARTS}
+            return _lanczos(unfactorised(), count, trivial, **limits)
+        if band > _LAST_RESORT_BAND:
+            return best_effort(matrix, count, trivial)
+    return _lanczos(factorise(_shifted(matrix)), count, trivial)
+
+
+def _lanczos(operator: Operator, count: int, trivial: FloatArray, **limits: int) -> FloatArray:
+    def deflated(x: FloatArray) -> FloatArray:
+        y = operator(x - trivial * (trivial @ x))
+        return np.asarray(y - trivial * (trivial @ y))
+
+    return top_eigenvectors(deflated, len(trivial), count, **limits)[1]
+
+
+def _shifted(matrix: csr_array) -> csr_array:
+    return matrix + _SHIFT * matrix.diagonal().max() * eye_array(matrix.shape[0])
+
+
 def _inverse(matrix: csr_array) -> Operator:
-    shifted = matrix + _SHIFT * matrix.diagonal().max() * eye_array(matrix.shape[0])
     if _fills_in(matrix):
-        upper = cholesky(shifted.toarray().T, overwrite_a=True, check_finite=False)
+        upper = cholesky(_shifted(matrix).toarray().T, overwrite_a=True, check_finite=False)
         return lambda x: dtrsv(upper, dtrsv(upper, x, trans=1))
-    return factorise(shifted)
+    return factorise(_shifted(matrix))
 
 
 def _fills_in(matrix: csr_array) -> bool:
     """Whether the factors would be nearly dense, as they are for data of high dimension."""
+    return bool(_bandwidth(matrix) > _WIDE_BAND * matrix.shape[0])
+
+
+def _bandwidth(matrix: csr_array) -> int:
     position = np.argsort(reverse_cuthill_mckee(matrix, symmetric_mode=True))
     rows, columns = matrix.nonzero()
-    return bool(np.abs(position[rows] - position[columns]).max() > _WIDE_BAND * len(position))
+    return int(np.abs(position[rows] - position[columns]).max())

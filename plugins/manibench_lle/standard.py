@@ -39,7 +39,7 @@ class LLE(GraphEmbedder):
             return barycentric_weights(gram(offsets(opened, rows)), opened.weights[rows], reg)
 
         error = eye_array(len(graph.points)) - opened.matrix(per_point(opened, weights))
-        embedding = bottom_eigenvectors((error.T @ error).tocsr(), self.n_components)
+        embedding = bottom_eigenvectors((error.T @ error).tocsr(), self.n_components, error)
         return Piece(graph, embedding, regularization=reg)
 
 

@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 from manibench.data import FloatArray, IntArray
 from manibench.numerics.embedder import GraphEmbedder, Piece
 from manibench.numerics.graph import Graph
+from manibench.numerics.iterative import caveat
 from manibench.numerics.local import batches, gram, offsets, per_point
 from manibench.numerics.settings import positive, whole
 from manibench.numerics.spectral import laplacian_eigenvectors
@@ -57,7 +58,8 @@ class SMCE(GraphEmbedder):
         if self.n_clusters is None:
             raise AttributeError("SMCE has clusters_ only if it is given n_clusters.")
         count = whole("n_clusters", self.n_clusters)
-        return spectral_clusters(self._affinity, count, self.random_state)[self._nearest]
+        with caveat(self, "clusters"):
+            return spectral_clusters(self._affinity, count, self.random_state)[self._nearest]
 
     def _neighbor_range(self, dim: int) -> tuple[int, int]:
         return 1, max(50, dim + 20)
@@ -72,7 +74,8 @@ class SMCE(GraphEmbedder):
 
     def _finish(self, graph: Graph, nearest: IntArray) -> None:
         self._affinity, self._nearest = _affinity(graph), nearest
-        self.__dict__.pop("clusters_", None)
+        for stale in ("clusters_", "clusters_caveat_"):
+            self.__dict__.pop(stale, None)
 
 
 def sparse_weights(graph: Graph, sparsity: float) -> FloatArray:

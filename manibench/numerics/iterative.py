@@ -1,0 +1,109 @@
+"""Eigensolvers' parts that only multiply by a sparse matrix, so that memory is linear in n."""
+
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array, diags_array
+from scipy.sparse.linalg import LinearOperator, gcrotmk, lobpcg
+
+from manibench.data import FloatArray
+
+Operator = Callable[[FloatArray], FloatArray]
+
+_SOLVE_TOLERANCE = 1e-9
+_SOLVE_RESTARTS = 200
+_BLOCK_STEPS = 1000
+_SPARE_VECTORS = 2
+_RESIDUAL = 1e-4
+
+
+class Stalled(ArithmeticError):
+    """An iteration used up its steps."""
+
+
+class NotConverged(UserWarning):
+    """The eigenvectors that were returned are only the best that could be found."""
+
+
+@contextmanager
+def caveat(estimator: Any, output: str) -> Iterator[None]:
+    """Turn `NotConverged` in this block into the estimator's reason not to rank an `output`.
+
+    Example:
+        >>> from types import SimpleNamespace
+        >>> with caveat(model := SimpleNamespace(), "embedding"):
+        ...     pass
+        >>> model.embedding_caveat_
+        ''
+    """
+    setattr(estimator, f"{output}_caveat_", "")
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", NotConverged)
+        yield
+    for warning in caught:
+        if warning.category is NotConverged:
+            setattr(estimator, f"{output}_caveat_", str(warning.message))
+        warnings.warn_explicit(warning.message, warning.category, warning.filename, warning.lineno)
+
+
+def gram_inverse(root: csr_array) -> Operator:
+    """Solves `root.T @ root @ z = x` for an x with sum 0, or raises `Stalled`.
+
+    `root` is square, and annuls the constant only. Its condition number is the square root of the
+    product's, so two solves with it take far fewer steps than one with the product.
+    """
+    forward, backward = _solver(root), _solver(root.T.tocsr())
+    null = backward(np.ones(root.shape[0]))
+    null /= np.linalg.norm(null)
+
+    def solve(x: FloatArray) -> FloatArray:
+        y = backward(x)
+        return forward(y - null * (null @ y))
+
+    return solve
+
+
+def _solver(matrix: csr_array) -> Operator:
+    # Adding the mean moves the eigenvalue 0 to 1, and leaves the others.
+    regular = LinearOperator(matrix.shape, lambda x: matrix @ x + x.mean(), dtype=np.float64)
+    recycled: list[Any] = []
+
+    def solve(b: FloatArray) -> FloatArray:
+        x, failed = gcrotmk(regular, b, rtol=_SOLVE_TOLERANCE, maxiter=_SOLVE_RESTARTS, CU=recycled)
+        if failed:
+            raise Stalled
+        return np.asarray(x)
+
+    return solve
+
+
+def best_effort(matrix: csr_array, count: int, trivial: FloatArray) -> FloatArray:
+    """The lowest eigenvectors but `trivial`, by LOBPCG. Warns `NotConverged` if they are not."""
+    start = np.random.default_rng(0).standard_normal((len(trivial), count + _SPARE_VECTORS))
+    diagonal = matrix.diagonal()
+    with warnings.catch_warnings():
+        # It warns of missing its absolute tolerance. What matters is judged below.
+        warnings.simplefilter("ignore")
+        values, vectors = lobpcg(
+            matrix,
+            start,
+            M=diags_array(1 / diagonal.clip(_RESIDUAL * diagonal.max())),
+            Y=trivial[:, None],
+            tol=_SOLVE_TOLERANCE * diagonal.max(),
+            maxiter=_BLOCK_STEPS,
+            largest=False,
+        )
+    lowest = np.argsort(values)[:count]
+    values, vectors = values[lowest], vectors[:, lowest]
+    residual = np.linalg.norm(matrix @ vectors - vectors * values, axis=0).max() / abs(values[-1])
+    if not residual <= _RESIDUAL:
+        warnings.warn(
+            f"The eigenvectors did not converge: their residual is {residual:.2g} times the "
+            f"eigenvalue, where {_RESIDUAL:g} is allowed. Try dataset.subsample=10000.",
+            NotConverged,
+            stacklevel=2,
+        )
+    return np.asarray(vectors)

@@ -1,0 +1,81 @@
+"""The solvers for many points, on few: their size limit is lowered."""
+
+import numpy as np
+import pytest
+from scipy.linalg import subspace_angles
+
+from manibench.numerics import iterative, spectral
+from manibench.numerics.iterative import NotConverged
+
+X = np.random.default_rng(0).normal(size=(400, 30)) * np.linspace(1, 0.1, 30) ** 2
+
+
+def forbid(*_, **__):
+    raise AssertionError("This solver must not be needed.")
+
+
+@pytest.fixture
+def as_if_large(monkeypatch):
+    def lower(**others):
+        limits = {"_DENSE_POINTS": 0, "_SQUARED_BAND_PER_POINT": 0, "cholesky": forbid}
+        for name, value in (limits | others).items():
+            monkeypatch.setattr(spectral, name, value)
+
+    return lower
+
+
+@pytest.fixture
+def stall(monkeypatch):
+    monkeypatch.setattr(spectral, "_LANCZOS_RESTARTS", 1)
+    monkeypatch.setattr(spectral, "_SHIFTED_VECTORS", 1)
+    monkeypatch.setattr(iterative, "_SOLVE_RESTARTS", 1)
+
+
+@pytest.fixture
+def dense(make, monkeypatch):
+    """A method's embedding by LAPACK."""
+
+    def embed(name):
+        with monkeypatch.context() as patch:
+            patch.setattr(spectral, "_DIRECT_POINTS", len(X))
+            return make(name, 3).fit_transform(X)
+
+    return embed
+
+
+@pytest.mark.parametrize(
+    "name", ["lle", "lle_adaptive", "ltsa", "modified_lle", "laplacian", "smce"]
+)
+def test_iteration_without_factors_finds_the_dense_solver_s_axes(make, dense, as_if_large, name):
+    as_if_large(factorise=forbid, best_effort=forbid)
+    model = make(name, 3).fit(X)
+    np.testing.assert_allclose(model.embedding_, dense(name), atol=1e-6)
+    assert model.embedding_caveat_ == ""
+
+
+@pytest.mark.parametrize("name", ["lle", "ltsa", "laplacian"])
+def test_a_stalled_iteration_gives_way_to_small_factors(make, dense, as_if_large, stall, name):
+    as_if_large(best_effort=forbid)
+    np.testing.assert_allclose(make(name, 3).fit_transform(X), dense(name), atol=1e-6)
+
+
+@pytest.mark.parametrize("name", ["ltsa", "laplacian"])
+def test_the_last_resort_can_converge(make, dense, as_if_large, stall, name):
+    as_if_large(factorise=forbid, _LAST_RESORT_BAND=0)
+    model = make(name, 3).fit(X)
+    assert subspace_angles(model.embedding_, dense(name)).max() < 1e-4
+    assert model.embedding_caveat_ == ""
+
+
+def test_what_did_not_converge_says_so_until_a_fit_does(make, as_if_large, stall, monkeypatch):
+    as_if_large(factorise=forbid, _LAST_RESORT_BAND=0)
+    monkeypatch.setattr(iterative, "_BLOCK_STEPS", 3)
+    for model in make("lle"), make("smce", n_clusters=3):
+        with pytest.warns(NotConverged):
+            assert np.isfinite(model.fit_transform(X)).all()
+        assert "did not converge" in model.embedding_caveat_
+    with pytest.warns(NotConverged):
+        assert len(set(model.clusters_)) == 3
+    assert "did not converge" in model.clusters_caveat_
+    assert model.fit(X[:100]).embedding_caveat_ == ""
+    assert not hasattr(model, "clusters_caveat_")

@@ -15,7 +15,7 @@ from manibench.numerics.iterative import caveat
 from manibench.numerics.layout import side_by_side
 from manibench.numerics.local import REGULARIZATION, barycentric_weights, batches, gram
 from manibench.numerics.neighbors import nearest_neighbors
-from manibench.numerics.search import NeighborSearch
+from manibench.numerics.search import EXACT_POINTS, NeighborSearch
 from manibench.numerics.settings import check_dimension, neighbor_count, whole
 
 
@@ -31,9 +31,8 @@ class Piece:
         """The neighbours of new points in this component, and their distances."""
         return nearest_neighbors(self.graph.points, min(self.graph.neighbors.shape), X)
 
-    def place(self, X: FloatArray) -> FloatArray:
+    def place(self, X: FloatArray, neighbors: IntArray, distances: FloatArray) -> FloatArray:
         """Embed new points with the weights that rebuild them from their neighbours."""
-        neighbors, _ = self.search(X)
         placed = np.empty((len(X), self.embedding.shape[1]))
         k = neighbors.shape[1]
         for rows in batches(np.arange(len(X)), k * max(k, X.shape[1])):
@@ -179,11 +178,16 @@ class GraphEmbedder(TransformerMixin, BaseEstimator, ABC):  # type: ignore[misc]
         return np.asarray(embedding * self._units[piece] + self._shifts[piece])
 
     def _place(self, X: FloatArray) -> tuple[FloatArray, IntArray]:
-        neighbors, distances = nearest_neighbors(self._points, 1, X)
+        # Where one search is dear and there is no component to choose, it serves both purposes.
+        once = len(self._pieces) == 1 and len(self._points) > EXACT_POINTS
+        neighbors, distances = (
+            self._pieces[0].search(X) if once else nearest_neighbors(self._points, 1, X)
+        )
         nearest = neighbors[:, 0]
         placed = self._embedding[nearest]
         owners = np.where(distances[:, 0] > 0, self._owners[nearest], -1)
         for index in np.unique(owners[owners >= 0]):
-            rows = owners == index
-            placed[rows] = self._arrange(index, self._pieces[index].place(X[rows]))
+            rows, piece = owners == index, self._pieces[index]
+            found = (neighbors[rows], distances[rows]) if once else piece.search(X[rows])
+            placed[rows] = self._arrange(index, piece.place(X[rows], *found))
         return placed, nearest

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array
-from scipy.sparse.linalg import LinearOperator, gcrotmk, lobpcg
+from scipy.sparse.linalg import LinearOperator, bicgstab, gcrotmk, lobpcg
 
 from manibench.data import FloatArray
 
@@ -69,13 +69,16 @@ def gram_inverse(root: csr_array) -> Operator:
 def _solver(matrix: csr_array) -> Operator:
     # Adding the mean moves the eigenvalue 0 to 1, and leaves the others.
     regular = LinearOperator(matrix.shape, lambda x: matrix @ x + x.mean(), dtype=np.float64)
-    recycled: list[Any] = []
 
     def solve(b: FloatArray) -> FloatArray:
-        x, failed = gcrotmk(regular, b, rtol=_SOLVE_TOLERANCE, maxiter=_SOLVE_RESTARTS, CU=recycled)
-        if failed:
-            raise Stalled
-        return np.asarray(x)
+        # BiCGSTAB is twice as quick, but can break down. Carrying GCROT's vectors from one solve
+        # to the next would gather rounding error until it stalls.
+        for method, steps in (bicgstab, 10 * _SOLVE_RESTARTS), (gcrotmk, _SOLVE_RESTARTS):
+            with np.errstate(all="ignore"):
+                x, _ = method(regular, b, b, rtol=_SOLVE_TOLERANCE, maxiter=steps)
+                if np.linalg.norm(regular @ x - b) <= 10 * _SOLVE_TOLERANCE * np.linalg.norm(b):
+                    return np.asarray(x)
+        raise Stalled
 
     return solve
 

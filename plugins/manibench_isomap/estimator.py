@@ -28,11 +28,10 @@ class _Geodesics(Piece):
     mean_squares: FloatArray
     projection: FloatArray
 
-    def place(self, X: FloatArray) -> FloatArray:
-        neighbors, steps = self.search(X)
+    def place(self, X: FloatArray, neighbors: IntArray, distances: FloatArray) -> FloatArray:
         placed = np.empty((len(X), self.embedding.shape[1]))
         for rows in batches(np.arange(len(X)), neighbors.shape[1] * len(self.projection)):
-            paths = (self.to_landmarks[neighbors[rows]] + steps[rows, :, None]).min(axis=1)
+            paths = (self.to_landmarks[neighbors[rows]] + distances[rows, :, None]).min(axis=1)
             placed[rows] = (self.mean_squares - paths**2) @ self.projection
         return placed
 

@@ -6,7 +6,7 @@ from hypothesis.extra.numpy import arrays
 from scipy.spatial.distance import cdist
 
 from manibench import InputError
-from manibench.numerics import approximate, search
+from manibench.numerics import approximate, embedder, search
 from manibench.numerics.graph import core_graph, distinct_rows
 from manibench.numerics.neighbors import nearest_neighbors, sort_rows
 from manibench.numerics.search import NeighborSearch
@@ -110,6 +110,14 @@ def test_every_graph_method_can_be_forced_and_records_its_recall(make, methods):
         assert "neighbor_recall" not in make(name).fit(WIDE[:80]).diagnostics_
         model = make(name, neighbor_search="approximate").fit(WIDE[:80])
         assert model.diagnostics_["neighbor_recall"] > 0.99
+
+
+@pytest.mark.parametrize("name", ["isomap", "lle"])
+def test_one_search_places_new_points_as_two_do(make, monkeypatch, name):
+    model = make(name).fit(WIDE[:200])
+    expected = model.transform(WIDE[190:230])
+    monkeypatch.setattr(embedder, "EXACT_POINTS", 100)
+    assert np.array_equal(model.transform(WIDE[190:230]), expected)
 
 
 @pytest.mark.parametrize("method", [Atlas, AtlasEnsemble, LocalPCA])

@@ -94,7 +94,7 @@ def core_graph(
             continue
         kept, core = kept[stay], core[stay]
         k, searched = counts(len(kept))
-        if search.approximates(*core.shape) and searched == neighbors.shape[1]:
+        if search.is_dear(*core.shape) and searched == neighbors.shape[1]:
             neighbors, distances = search.among(core, stay, neighbors, distances)
         else:
             # Then the rest are fitted exactly as if the others had never been there.

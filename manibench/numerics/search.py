@@ -14,6 +14,7 @@ MODES = ("auto", "exact", "approximate")
 EXACT_POINTS = 10_000
 """The most points that "auto" searches exactly, however wide they are."""
 
+_CHEAP_POINTS = 5000
 _LEAST_RECALL = 0.9
 _MOST_MENDED = 0.05
 
@@ -56,6 +57,11 @@ class NeighborSearch:
         """Whether data of this shape goes to the approximate index."""
         is_slow = n_samples > EXACT_POINTS and n_features > TREE_FEATURES
         return is_slow if self.mode == "auto" else self.mode == "approximate"
+
+    def is_dear(self, n_samples: int, n_features: int) -> bool:
+        """Whether a search of this shape is better mended, by `among`, than repeated."""
+        is_large = n_samples > _CHEAP_POINTS and n_features > TREE_FEATURES
+        return is_large or self.approximates(n_samples, n_features)
 
     def among(
         self, X: FloatArray, stay: BoolArray, neighbors: IntArray, distances: FloatArray

@@ -112,6 +112,15 @@ def test_every_graph_method_can_be_forced_and_records_its_recall(make, methods):
         assert model.diagnostics_["neighbor_recall"] > 0.99
 
 
+def test_mending_an_exact_search_gives_what_a_second_one_would(monkeypatch):
+    monkeypatch.setattr(search, "_CHEAP_POINTS", 100)
+    X = np.vstack([WIDE[:1] + 1e-9, WIDE[:3] * 50, WIDE])
+    graph, kept = core_graph(X, lambda n: 10)
+    assert len(kept) <= len(WIDE)
+    assert (np.diff(kept) > 0).all()
+    assert true_recall(X[kept], graph.neighbors) == 1
+
+
 @pytest.mark.parametrize("name", ["isomap", "lle"])
 def test_one_search_places_new_points_as_two_do(make, monkeypatch, name):
     model = make(name).fit(WIDE[:200])

@@ -1,0 +1,276 @@
+"""Measures manibench on large data against its targets, and prints a Markdown table.
+
+    python benchmarks/scale.py [SECTION ...] [--methods lle,ltsa] [--share 0.1]
+
+    fits       our methods on Fashion-MNIST, against umap-learn
+    libraries  tsne, umap and pacmap on it, against the bare libraries
+    host       all that is not fitting, for each further method on it
+    growth     each graph method, from 7,000 to 70,000 of its images
+    million    a whole command on 1,000,000 × 50, against 100,000
+    roll       Atlas on a roll of 1,000,000 points, against 100,000
+    neighbors  how far approximate neighbours move nn_error at 10,000 images
+
+All of it takes hours, and needs the `umap` and `pacmap` extras. `--share` scales every size, for a
+trial that judges no target. Each fit gets a fresh process and one thread, and its CPU time is taken
+after a warm-up. Whole commands are timed by the clock, so they need a quiet machine.
+"""
+
+import argparse
+import functools
+import math
+import os
+import pkgutil
+import resource
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+from multiprocessing import get_context
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import psutil
+from scipy import stats
+
+from manibench import Data, Output, Score
+from manibench.code import accepted
+from manibench.preparation import prepare
+from manibench.registry import installed
+
+IMAGES, MILLION = 70_000, 1_000_000
+GRAPH_METHODS = (
+    *("laplacian", "diffusion_map", "isomap", "smce", "lle", "lle_adaptive", "modified_lle"),
+    *("hessian_lle", "ltsa", "ltsa_adaptive", "wltsa", "atlas"),
+)
+TIMES_UMAP = {"laplacian": 0.5, "isomap": 1, "atlas": 3, "lle": 3, "ltsa": 3, "smce": 3}
+LIBRARIES = {"tsne": "openTSNE:TSNE", "umap": "umap:UMAP", "pacmap": "pacmap:PaCMAP"}
+
+Row = tuple[str, float, float, str]
+"""What was measured, its value, the most that it may be, and the figures behind it."""
+
+
+@dataclass(frozen=True)
+class Cost:
+    """Time and peak memory, with a score if one was asked for, and why the fit does not count."""
+
+    seconds: float
+    gigabytes: float
+    score: Score | None = None
+    caveat: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.1f} s, {self.gigabytes:.2f} GB {self.caveat}".strip()
+
+    def over(self, other: "Cost") -> float:
+        """The ratio of times. A fit that did not converge meets no target."""
+        return math.nan if self.caveat or other.caveat else self.seconds / other.seconds
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The share of each size to run, and the methods to keep to, if any."""
+
+    share: float = 1.0
+    methods: Sequence[str] = ()
+
+    def size(self, full: int) -> int:
+        return round(full * self.share)
+
+    def among(self, names: Any) -> list[str]:
+        return [name for name in names if not self.methods or name in self.methods]
+
+
+def images(n: int) -> Data:
+    from manibench_images.loaders import fashion_mnist
+
+    return prepare(fashion_mnist(), seed=0, subsample=n)
+
+
+def roll(n: int) -> Data:
+    from manibench_toys.surfaces import swiss_roll
+
+    return swiss_roll(n)
+
+
+def bent_cloud(n: int) -> np.ndarray:
+    """Shape (n, 50). A Gaussian cloud of ten dimensions, smoothly bent."""
+    rng = np.random.default_rng(0)
+    mixing = rng.normal(size=(10, 50)) / 5
+    return np.tanh(rng.normal(size=(n, 10)) @ mixing)
+
+
+def _measure(
+    name: str, load: Callable[[int], Data], n: int, metric: str, params: dict[str, Any]
+) -> Cost:
+    """`name` is a method's, or a bare library's `module:Class`."""
+    method = installed().methods.specs.get(name)
+    factory = pkgutil.resolve_name(method.estimator if method else name)
+    settings = {**(method.params if method else {}), **accepted(factory, random_state=0), **params}
+    data, model = load(n), factory(n_components=2, **settings)
+    if name in LIBRARIES or not method:
+        # Libraries compile other kernels at other sizes, so only the same fit warms them up.
+        factory(n_components=2, **settings).fit(data.X)
+    else:
+        model.warm_up(n)
+    start = time.process_time()
+    model.fit(data.X)
+    seconds = time.process_time() - start
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    score = None
+    if metric:
+        function = pkgutil.resolve_name(installed().metrics[metric].function)
+        found = function(data, Output(model.embedding_))
+        score = found if isinstance(found, Score) else Score(found)
+    gigabytes = peak / 1e9 * (1 if sys.platform == "darwin" else 1024)
+    return Cost(seconds, gigabytes, score, getattr(model, "embedding_caveat_", ""))
+
+
+@functools.cache
+def fit(
+    name: str, n: int, load: Callable[[int], Data] = images, metric: str = "", **params: Any
+) -> Cost:
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(_measure, name, load, n, metric, params).result()
+
+
+def command(*arguments: str) -> tuple[Cost, dict[str, float]]:
+    """A sweep into an empty store: its cost over all its processes, and each fit's seconds."""
+    program = "from manibench.cli.main import main; raise SystemExit(main())"
+    with tempfile.TemporaryDirectory() as folder:
+        options = ["-m", *arguments, "dim=2", "timeout=7200", "out=store"]
+        start, peak = time.perf_counter(), 0
+        with (log := Path(folder, "log")).open("w") as output:
+            process = psutil.Popen(
+                [sys.executable, "-c", program, *options], cwd=folder, stdout=output, stderr=output
+            )
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(member.memory_info().rss for member in family))
+            time.sleep(0.1)
+        cost = Cost(time.perf_counter() - start, peak / 1e9)
+        if process.returncode:
+            raise SystemExit(f"manibench {' '.join(options)} failed:\n{log.read_text()}")
+        table = pd.read_csv(Path(folder, "store", "results.csv"))
+    if (table.status != "ok").any():
+        raise SystemExit(f"Not every run of this finished: manibench {' '.join(options)}")
+    return cost, table[table.metric == "fit_seconds"].set_index("method").value.to_dict()
+
+
+def fits(plan: Plan) -> Iterator[Row]:
+    n = plan.size(IMAGES)
+    for name in plan.among(TIMES_UMAP):
+        ours, peer = fit(name, n), fit(LIBRARIES["umap"], n)
+        yield f"`{name}`: time / umap-learn's", ours.over(peer), TIMES_UMAP[name], f"{ours}; {peer}"
+        yield f"`{name}`: GB", ours.gigabytes, 4, ""
+
+
+def libraries(plan: Plan) -> Iterator[Row]:
+    n = plan.size(IMAGES)
+    for name in plan.among(LIBRARIES):
+        ours, bare = fit(name, n), fit(LIBRARIES[name], n)
+        yield f"`{name}`: time / the bare library's", ours.over(bare), 1.1, f"{ours}; {bare}"
+
+
+def host(plan: Plan) -> Iterator[Row]:
+    n = plan.size(IMAGES)
+
+    def overhead(methods: str) -> float:
+        cost, fitting = command(
+            f"method={methods}", "dataset=fashion_mnist", f"dataset.subsample={n}"
+        )
+        return cost.seconds - sum(fitting.values())
+
+    further, peer = overhead("pca,random_projection") - overhead("pca"), fit(LIBRARIES["umap"], n)
+    title = "A further method, less its fit: time / umap-learn's"
+    yield title, further / peer.seconds, 0.2, f"{further:.1f} s; {peer}"
+
+
+def growth(plan: Plan) -> Iterator[Row]:
+    n = plan.size(IMAGES)
+    for name in plan.among(GRAPH_METHODS):
+        large, small = fit(name, n), fit(name, n // 10)
+        title = f"`{name}`, {n:,} images / {n // 10:,}"
+        yield f"{title}: time", large.over(small), 20, f"{large}; {small}"
+        yield f"{title}: memory", large.gigabytes / small.gigabytes, 12, ""
+
+
+def million(plan: Plan) -> Iterator[Row]:
+    def cost(n: int) -> Cost:
+        with tempfile.TemporaryDirectory() as folder:
+            np.save(path := Path(folder, "cloud.npy"), bent_cloud(n))
+            return command("method=pca,laplacian", "dataset=file", f"dataset.path='{path}'")[0]
+
+    n = plan.size(MILLION)
+    large, small = cost(n), cost(n // 10)
+    title = f"`pca` and `laplacian` with metrics and report, {n:,} × 50"
+    yield f"{title}: time / a tenth's", large.over(small), 20, f"{large}; {small}"
+    yield f"{title}: GB", large.gigabytes, 8, ""
+
+
+def long_roll(plan: Plan) -> Iterator[Row]:
+    n = plan.size(MILLION)
+    large, small = fit("atlas", n, roll, "procrustes"), fit("atlas", n // 10, roll)
+    assert large.score is not None
+    title = f"`atlas` on a roll of {n:,} points"
+    yield f"{title}: time / a tenth's", large.over(small), 15, f"{large}; {small}"
+    yield f"{title}: GB", large.gigabytes, 6, ""
+    yield f"{title}: `procrustes`", large.score.value, 0.001, ""
+
+
+def neighbors(plan: Plan) -> Iterator[Row]:
+    for name in plan.among(GRAPH_METHODS):
+        exact, rough = (
+            fit(name, plan.size(10_000), images, "nn_error", neighbor_search=mode).score
+            for mode in ("exact", "approximate")
+        )
+        assert exact and rough and exact.replicates is not None
+        left_out = exact.replicates.mean(axis=0)
+        # Half the width of the jackknife's 95 % interval, as in a report.
+        freedom = len(left_out) - 1
+        margin = stats.t.ppf(0.975, freedom) * math.sqrt(freedom * left_out.var())
+        figures = f"exact {exact.value:.2f} ± {margin:.2f}; approximate {rough.value:.2f}"
+        moved = abs(rough.value - exact.value) / margin
+        yield f"`{name}`: change in `nn_error` / its margin", moved, 1, figures
+
+
+SECTIONS = {
+    "fits": fits,
+    "libraries": libraries,
+    "host": host,
+    "growth": growth,
+    "million": million,
+    "roll": long_roll,
+    "neighbors": neighbors,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("sections", nargs="*", default=list(SECTIONS))
+    parser.add_argument("--methods", type=lambda text: text.split(","), default=[])
+    parser.add_argument("--share", type=float, default=1.0)
+    options = parser.parse_args()
+    if unknown := {*options.sections} - {*SECTIONS} | {*options.methods} - {
+        *GRAPH_METHODS,
+        *LIBRARIES,
+    }:
+        parser.error(f"not a section or a method here: {', '.join(sorted(unknown))}")
+    for library in ("OMP", "OPENBLAS", "MKL", "NUMBA"):
+        os.environ[f"{library}_NUM_THREADS"] = "1"
+    print("| Measure | Value | At most | Met | Figures |\n|---|--:|--:|---|---|")
+    for section in options.sections:
+        for title, value, most, figures in SECTIONS[section](Plan(options.share, options.methods)):
+            met = "trial" if options.share != 1 else "yes" if value <= most else "**no**"
+            print(f"| {title} | {value:.3g} | {most:g} | {met} | {figures} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -12,8 +12,8 @@ from manibench.numerics.neighbors import distances_to, neighbors_of, shuffled, s
 from manibench.numerics.sharing import shared
 
 _LINKS, _BUILD_EFFORT = 16, 64
-_EFFORTS = (1, 2, 4, 8, 16)
-_LEAST_EFFORT = 32
+_EFFORTS = (1, 2, 4, 8)
+_LEAST_EFFORT = 64
 _SPARE = 4
 _WANTED_RECALL = 0.99
 _SAMPLE = 200

@@ -67,6 +67,12 @@ def ltsa(data: Data) -> Any:
     return LTSA(2, n_neighbors=12).fit_transform(data.X)
 
 
+def landmark_isomap(data: Data) -> Any:
+    from manibench_isomap.estimator import Isomap
+
+    return Isomap(2, n_neighbors=12).fit_transform(data.X)
+
+
 def metrics(data: Data) -> None:
     from manibench_quality import local
 
@@ -130,6 +136,7 @@ def rows(names: list[str], repeats: int) -> Iterator[tuple[str, Timing, str, Tim
         ours = timed(atlas, small)
         peer = "scikit-learn's Isomap, k = 12"
         yield "Atlas fit and unwrap, 10,000-point roll", ours, peer, timed(peer_isomap, small)
+        yield "The same", ours, "Our landmark Isomap, k = 12", timed(landmark_isomap, small)
         yield "The same, 100,000 points", timed(atlas, large), "Itself at 10,000", ours
     if "ltsa" in names:
         yield (

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 import numpy as np
-from scipy.linalg import cholesky, eigh
+from scipy.linalg import LinAlgError, cholesky, eigh
 from scipy.linalg.blas import dtrsv
 from scipy.sparse import csr_array, diags_array, eye_array
 from scipy.sparse.csgraph import reverse_cuthill_mckee
@@ -23,7 +23,7 @@ _LANCZOS_RESTARTS = 300
 # Spare Lanczos vectors. An inverse needs a few dear steps, and a shifted matrix many cheap ones.
 _INVERSE_VECTORS, _SHIFTED_VECTORS = 10, 40
 _WEAK_HOLD = 0.05
-_SHIFT = 1e-12
+_SHIFT, _LARGEST_SHIFT = 1e-12, 1e-5
 _TOLERANCE = 1e-10
 
 
@@ -145,15 +145,27 @@ def _lanczos(operator: Operator, count: int, trivial: FloatArray, **limits: int)
     return top_eigenvectors(deflated, len(trivial), count, **limits)[1]
 
 
-def _shifted(matrix: csr_array) -> csr_array:
-    return matrix + _SHIFT * matrix.diagonal().max() * eye_array(matrix.shape[0])
+def _shifted(matrix: csr_array, shift: float = _SHIFT) -> csr_array:
+    return matrix + shift * matrix.diagonal().max() * eye_array(matrix.shape[0])
 
 
 def _inverse(matrix: csr_array) -> Operator:
     if _fills_in(matrix):
-        upper = cholesky(_shifted(matrix).toarray().T, overwrite_a=True, check_finite=False)
+        upper = _cholesky(matrix, _SHIFT)
         return lambda x: dtrsv(upper, dtrsv(upper, x, trans=1))
     return factorise(_shifted(matrix))
+
+
+def _cholesky(matrix: csr_array, shift: float) -> FloatArray:
+    try:
+        dense = _shifted(matrix, shift).toarray().T
+        return np.asarray(cholesky(dense, overwrite_a=True, check_finite=False))
+    except LinAlgError:
+        if shift >= _LARGEST_SHIFT:
+            raise
+    # Rounding in nearly flat neighbourhoods can leave eigenvalues just below 0. A shift moves no
+    # eigenvector.
+    return _cholesky(matrix, 100 * shift)
 
 
 def _fills_in(matrix: csr_array) -> bool:

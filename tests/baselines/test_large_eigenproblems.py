@@ -3,9 +3,11 @@
 import numpy as np
 import pytest
 from scipy.linalg import subspace_angles
+from scipy.sparse import csr_array
 
 from manibench.numerics import iterative, spectral
 from manibench.numerics.iterative import NotConverged
+from manibench.numerics.spectral import bottom_eigenvectors
 
 X = np.random.default_rng(0).normal(size=(400, 30)) * np.linspace(1, 0.1, 30) ** 2
 
@@ -79,3 +81,11 @@ def test_what_did_not_converge_says_so_until_a_fit_does(make, as_if_large, stall
     assert "did not converge" in model.clusters_caveat_
     assert model.fit(X[:100]).embedding_caveat_ == ""
     assert not hasattr(model, "clusters_caveat_")
+
+
+def test_eigenvalues_that_rounding_took_below_zero_do_no_harm():
+    n = 320
+    basis = np.linalg.qr(np.c_[np.ones(n), np.random.default_rng(0).normal(size=(n, n - 1))])[0]
+    values = np.r_[0, -1e-9, 0.01, np.linspace(1, 2, n - 3)]
+    found = bottom_eigenvectors(csr_array(basis * values @ basis.T), 2)
+    assert np.abs(found.T @ basis[:, 1:3]) == pytest.approx(np.eye(2), abs=1e-6)

@@ -30,7 +30,7 @@ class Method:
         paths: The parameters that name files. An edit to such a file causes a fresh fit.
         form_of: The method whose embedding this one shares. Where both are compared, only that
             one is ranked on scores of the embedding.
-        developed_on: The data sets that were in view when the defaults were chosen.
+        developed_on: The data sets that were in view when its defaults or its grid were chosen.
 
     Example:
         >>> Method("trimap", "trimap:TRIMAP", arguments={"n_components": "n_dims"}).role

@@ -130,7 +130,7 @@ def test_the_leaderboard_says_where_defaults_were_developed(run, tables):
     records = [run("x", 1, d, developed_on=["a", "z"]) for d in "ab"] + [
         run("y", 2, d) for d in "ab"
     ]
-    told = "x: Defaults were developed on a (1 of these 2 data sets)."
+    told = "x: Defaults or grid developed on a (1 of these 2 data sets)."
     assert told in said(records)[0].caveats
     assert told in tables(records)["leaderboard.real-fixed-error-d2"].caveats
 
@@ -153,7 +153,7 @@ def test_a_caveat_is_said_once_and_names_its_dimensions_unless_it_has_all(run, m
     records += [run("z", dim=dim, status="timeout") for dim in (2, 4)]
     told = printed(records, width=200).partition("Answer for")[2].splitlines()
     assert len(told) - told.count("") == len(set(told) - {""})
-    assert "x, y: Defaults were developed on a." in told
+    assert "x, y: Defaults or grid developed on a." in told
     assert "model judges x by its own neighbors, not by an embedding." in told
     assert any(line.startswith("At d = 2, 4: z timed out") for line in told)
 

@@ -73,6 +73,16 @@ def test_across_data_sets_the_same_figures_use_mean_ranks(run, plots):
     assert found["leaderboard.real-fixed-near-d2"].content.untested == ["y"]
 
 
+def test_a_metric_that_one_data_set_has_does_not_move_the_local_global_picture(run, plots):
+    scores = {"x": scaled(0.9, 0.5), "y": scaled(0.6, 0.8)}
+    records = [run(m, data=d, metrics=dict(s)) for m, s in scores.items() for d in "ab"]
+    for method, value in ("x", 0.9), ("y", 0.1):
+        rare = Measurement(value, True, scale="global", used=["embedding"])
+        records.append(run(method, data="c", metrics={"rare": rare, **scores[method]}))
+    plot = plots(records)["leaderboard.real-fixed-local-global-d2"]
+    assert places(plot) == {"x": (2, 1), "y": (1, 2)}
+
+
 def test_a_mirrored_embedding_is_shown_facing_the_truth_at_its_own_shape(
     run, filled, plots, tmp_path
 ):

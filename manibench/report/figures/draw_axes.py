@@ -18,14 +18,16 @@ from manibench.report.figures.plots import Point, Series
 _LOG_SPAN = 6
 
 
-def score_axes(figure: Figure, x_label: str, y_label: str, series: Sequence[Series]) -> Axes:
+def score_axes(
+    figure: Figure, x_label: str, y_label: str, series: Sequence[Series], linear: bool = False
+) -> Axes:
     """Axes whose scale of scores is logarithmic if the largest is many times the smallest."""
     axes = figure.add_subplot(xlabel=wrapped(x_label, 70), ylabel=wrapped(y_label, 52))
     axes.grid()
     axes.spines[["top", "right"]].set_visible(False)
     scores = np.array([(p.y, p.published) for s in series for p in s.points], dtype=float)
     scores = scores[np.isfinite(scores)]
-    if scores.size and 0 < _LOG_SPAN * scores.min() < scores.max():
+    if not linear and scores.size and 0 < _LOG_SPAN * scores.min() < scores.max():
         axes.set_yscale("log")
         label_logs(axes.yaxis, scores.max() / scores.min())
     return axes

@@ -37,7 +37,7 @@ def draw_scatter(figure: Figure, scatter: Scatter) -> None:
     """Each method beside its name, which is bold on the front."""
     marks = [(series, point) for series in scatter.series for point in series.points]
     figure.set_size_inches((6.8, 5) if len(marks) > _CROWD else (6.2, 3.8))
-    axes = score_axes(figure, scatter.x_label, scatter.y_label, scatter.series)
+    axes = score_axes(figure, scatter.x_label, scatter.y_label, scatter.series, scatter.linear_y)
     xy = np.array([(point.x, point.y) for _, point in marks], dtype=float)
     axes.margins(0.1, 0.08)
     if scatter.log_x:

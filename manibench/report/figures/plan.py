@@ -10,7 +10,6 @@ from manibench.report.analysis.leaderboard import Leaderboard
 from manibench.report.analysis.sweeps import DIMENSION, Sweep, Value
 from manibench.report.figures.palette import UNREDUCED
 from manibench.report.figures.plots import Curves, Look, Plot, Point, Ranks, Scatter, Series
-from manibench.report.text import listed
 from manibench.report.wording.caveats import all_caveats, board_caveats
 from manibench.report.wording.titles import (
     NO_REDUCTION,
@@ -146,20 +145,18 @@ def board_trade_offs(
     timed = [c for c in times if (c.data, c.rule, c.dim) in cases]
     entries = grouped((e for c in timed for e in c.entries.items() if e[1].scores), lambda e: e[0])
     seconds = {n: max(median(e.mean for _, e in found), _SHORTEST) for n, found in entries.items()}
-    labels = f"median {TIME}", f"mean rank by {lead.metric} (1 is best)"
+    labels = f"median {TIME}", _rank_label(lead)
     yield from _ranks_scatter("quality-time", [lead], labels, seconds, lead.ranks, looks)
     scales = grouped(boards, lambda b: b.about.scale if b.about.headline and b.ranks else "")
     if "local" in scales and "global" in scales:
-        x, y = (_mean_of_ranks(scales[scale]) for scale in ("global", "local"))
-        labels = "global structure: mean rank (1 is best)", "local structure: mean rank (1 is best)"
-        used = [*scales["local"], *scales["global"]]
-        yield from _ranks_scatter("local-global", used, labels, x, y, looks)
+        # A metric that few of the data sets have must not speak for them all.
+        x, y = (max(scales[s], key=lambda board: len(board.datasets)) for s in ("global", "local"))
+        labels = f"global: {_rank_label(x)}", f"local: {_rank_label(y)}"
+        yield from _ranks_scatter("local-global", [y, x], labels, x.ranks, y.ranks, looks)
 
 
-def _mean_of_ranks(boards: Sequence[Leaderboard]) -> dict[str, float]:
-    """For the methods that are ranked on all of these metrics."""
-    names = [name for name in boards[0].ranks if all(name in board.ranks for board in boards)]
-    return {name: fmean(board.ranks[name] for board in boards) for name in names}
+def _rank_label(board: Leaderboard) -> str:
+    return f"mean rank by {board.metric} (1 is best)"
 
 
 def _ranks_scatter(
@@ -176,15 +173,13 @@ def _ranks_scatter(
         for method, rank in y.items()
         if method in x and one.finished(method)
     ]
-    scales = {} if timed else grouped(boards, lambda board: board.about.scale)
-    used = [f"{s.capitalize()}: {listed([b.metric for b in f], 20)}." for s, f in scales.items()]
     if len(series) > 1:
         yield Plot(
             board_stem(one, name),
             _scope(one),
             f"{'Quality against time' if timed else 'Local against global quality'}.",
-            Scatter(*labels, series, False, False, log_x=timed),
-            [*used, *dict.fromkeys(text for board in boards for text in board_caveats(board))],
+            Scatter(*labels, series, False, False, log_x=timed, linear_y=True),
+            list(dict.fromkeys(text for board in boards for text in board_caveats(board))),
         )
 
 

@@ -82,6 +82,7 @@ class Scatter:
 
     Attributes:
         log_x: For times. Every `x` must then be above 0.
+        linear_y: For ranks. Scores get a logarithmic axis if they span a wide range.
     """
 
     x_label: str
@@ -90,6 +91,7 @@ class Scatter:
     higher_x_is_better: bool
     higher_y_is_better: bool
     log_x: bool = False
+    linear_y: bool = False
 
 
 @dataclass(frozen=True)

@@ -123,7 +123,7 @@ def developed_on(board: Leaderboard, names: Iterable[str]) -> list[str]:
     for name in names:
         if seen := [d for d in board.entries[name][0].run.method.developed_on if d in here]:
             share = f" ({len(seen)} of these {len(here)} data sets)" * (len(here) > 1)
-            found.append((name, f"Defaults were developed on {listed(seen, _MANY)}{share}."))
+            found.append((name, f"Defaults or grid developed on {listed(seen, _MANY)}{share}."))
     return _by_caveat(found)
 
 

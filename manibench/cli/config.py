@@ -22,6 +22,10 @@ from manibench.specs import Dataset, Method
 NAME = "_plugin_"
 """The key under which a method's or a data set's config has its name."""
 
+PRESET = "_preset_"
+"""The key of the parameters that a preset gives to whichever method and data set are chosen."""
+
+_BLANK = "_blank_"
 _EXTRAS = {"submitit_local": "slurm", "submitit_slurm": "slurm"}
 
 
@@ -38,6 +42,7 @@ def node(spec: Method | Dataset) -> DictConfig:
 def register() -> None:
     """Offer every method and data set as a choice of its config group."""
     for group, catalogue in installed().groups.items():
+        ConfigStore.instance().store(_BLANK, {}, group)
         for name, spec in catalogue.specs.items():
             ConfigStore.instance().store(name, node(spec), group)
 
@@ -61,10 +66,14 @@ def composed(arguments: Mapping[str, Argument], folder: str | None = None) -> It
         except (HydraException, OmegaConfBaseException) as error:
             _check_choices(own)
             raise InputError(str(error).strip().splitlines()[0]) from None
+        groups = installed().groups
+        blank = [*overrides, *(f"{group}={_BLANK}" for group in groups)]
+        preset = compose("config", blank) if "experiment" in own else DictConfig({})
         with open_dict(config):
             # The plugin of a default may have failed to load.
-            for group in installed().groups.keys() - set(config):
+            for group in groups.keys() - set(config):
                 config[group] = {NAME: config.hydra.runtime.choices[group]}
+            config[PRESET] = {group: preset.get(group, {}) for group in groups}
         yield config
 
 

@@ -15,6 +15,7 @@ from manibench.report.analysis.points import winning_run
 from manibench.report.build import build_report
 from manibench.report.folder import check_folder
 from manibench.report.terminal import print_table
+from manibench.run.checks import COLLAPSED
 from manibench.store import Store, current
 
 
@@ -27,7 +28,7 @@ def conclude(journal: Journal, store: Store) -> int:
         return 1
     fits = [r for r in records if r.selection in ("fixed", "grid")]
     fresh = sum(journal.fitted[record.run_id] for record in fits)
-    troubled = [r for r in fits if r.status != "skipped" and r.message]
+    troubled = [record for record in records if _is_trouble(record)]
     try:
         analysis = analyse(records)
         print_table(analysis, Console())
@@ -68,3 +69,9 @@ def report_on(
         for warning in store.damage_warnings():
             say(warning)
     say(f"Report: {out / 'index.html'}")
+
+
+def _is_trouble(record: Record) -> bool:
+    # A grid reaches to extremes on purpose. If every point collapses, the tuned run itself fails.
+    too_extreme = record.selection == "grid" and record.message.startswith(COLLAPSED)
+    return record.status != "skipped" and bool(record.message) and not too_extreme

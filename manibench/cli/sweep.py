@@ -11,7 +11,7 @@ from typing import Any
 from omegaconf import DictConfig, OmegaConf
 
 from manibench.cli.arguments import MAX_JOBS, Argument, read_arguments
-from manibench.cli.config import NAME, is_for_hydra, node
+from manibench.cli.config import NAME, PRESET, is_for_hydra, node
 from manibench.cli.console import say
 from manibench.errors import InputError, unknown
 from manibench.registry import Catalogue, defaults, installed, missing_requirement
@@ -64,7 +64,8 @@ def configs_of(base: DictConfig, given: Arguments) -> Iterator[dict[str, Any]]:
         raise InputError(f"This sweep has too many jobs. The limit is {MAX_JOBS}.")
     groups = installed().groups
     keys = sorted(arguments, key=lambda key: key not in groups)
-    common = OmegaConf.masked_copy(base, [str(key) for key in base if key != "hydra"])
+    common = OmegaConf.masked_copy(base, [str(key) for key in base if key not in ("hydra", PRESET)])
+    preset: Any = OmegaConf.to_container(base[PRESET])
     OmegaConf.set_struct(common, False)
     for values in itertools.product(*(arguments[key].values for key in keys)):
         config = copy.deepcopy(common)
@@ -76,6 +77,7 @@ def configs_of(base: DictConfig, given: Arguments) -> Iterator[dict[str, Any]]:
                     config[key] = {NAME: None}
                 elif value != config[key][NAME]:
                     config[key] = node(groups[key][value])
+                    config[key].merge_with(preset[key])
             options: Any = OmegaConf.to_container(config, resolve=True)
         # `${now:...}` must give every job the same time.
         OmegaConf.copy_cache(config, common)

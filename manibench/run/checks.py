@@ -9,6 +9,8 @@ from manibench.data import FloatArray
 from manibench.errors import InputError
 from manibench.specs import OutputKind
 
+COLLAPSED = "The embedding is collapsed"
+
 _SAME_SPOT = 1e-9
 
 
@@ -38,9 +40,7 @@ def checked_embedding(result: Any, X: FloatArray, dim: int) -> FloatArray:
     offsets = np.abs(Y - np.median(Y, axis=0)).max(axis=1)
     crowd = offsets <= max(_SAME_SPOT * offsets.max(), 1e-14 * np.abs(Y).max())
     if crowd.mean() > 0.9 and _is_spread(X, crowd):
-        raise InputError(
-            f"The embedding is collapsed: {crowd.sum()} of {len(X)} points lie on one spot."
-        )
+        raise InputError(f"{COLLAPSED}: {crowd.sum()} of {len(X)} points lie on one spot.")
     return Y
 
 

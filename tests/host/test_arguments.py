@@ -114,6 +114,27 @@ def test_a_file_is_the_same_however_its_path_is_spelt(notebook):
         assert imported.params == {"source": "a.csv"}
 
 
+def test_a_presets_parameters_reach_every_data_set_that_it_sweeps():
+    jobs = planned("+experiment=toy_unwrapping", "seed=0", "method=pca")
+    noisy = {job.dataset.name: job.dataset_params["noise"] for job in jobs[1::2]}
+    assert noisy == {
+        "swiss_roll": 0.3,
+        "swiss_hole": 0.5,
+        "gaussian_peak": 0.08,
+        "twin_peaks": 0.04,
+    }
+    assert {job.dataset_params["noise"] for job in jobs[::2]} == {0}
+
+
+def test_a_presets_value_holds_even_where_it_is_the_default_methods_own(tmp_path):
+    (tmp_path / "experiment").mkdir()
+    preset = "# @package _global_\nmethod: {smoothness: 0.0}"
+    (tmp_path / "experiment/mine.yaml").write_text(preset)
+    arguments = read_arguments(["+experiment=mine", "method=atlas,atlas_plus"])
+    with composed(arguments, str(tmp_path)) as config:
+        assert [job.params["smoothness"] for job in jobs_of(config, arguments)] == [0, 0]
+
+
 def test_the_time_in_a_folders_name_is_the_same_for_every_job():
     jobs = planned("seed=range(0,30)", "out=runs/${now:%H-%M-%S-%f}")
     [out] = {job.settings.out for job in jobs}

@@ -140,3 +140,10 @@ def test_a_job_that_dies_costs_only_its_own_runs(lab):
     done = lab.run("method=parricide,columns", *options, "hydra/launcher=submitit_local", status=1)
     assert "The job for parricide on blobs, seed 0 ended early" in done.stderr
     assert set(lab.results().method) == {"columns"}
+
+
+@pytest.mark.parametrize(("stretches", "status"), [("[0,1]", 0), ("[0]", 1)])
+def test_a_collapsed_grid_point_fails_the_command_only_if_no_other_is_left(lab, stretches, status):
+    grid = f"grid.columns.stretch={stretches}"
+    done = lab.run("method=columns", "dataset=blobs", "metrics=nn_error", grid, status=status)
+    assert "collapsed" in done.stdout

@@ -17,6 +17,7 @@ from manibench.report.folder import check_folder
 from manibench.report.terminal import print_table
 from manibench.run.checks import COLLAPSED
 from manibench.store import Store, current
+from manibench.store.records import Record
 
 
 def conclude(journal: Journal, store: Store) -> int:

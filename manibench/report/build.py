@@ -39,7 +39,8 @@ def build_report(
         figures: The plugins' own figures.
         methods: The methods or variants to show, by their exact names. `results.csv` has them all.
         names: A display name for any method or variant.
-        standalone: Whether the page may link only to `results.csv`. No explorer is then written.
+        standalone: Whether the page may link only to `results.csv`. That then has no grid
+            points, and no explorer is written.
 
     Raises:
         InputError: If a method is unknown, or a file that is not ours would be overwritten.
@@ -64,7 +65,8 @@ def build_report(
             return
         records = current(record for each in stores for record in each.records())
         analysis = analyse(records, methods, names)
-        folder.write({"results.csv": _encoded(results_csv(analysis.table))})
+        rows = analysis.table.query("selection != 'grid'") if standalone else analysis.table
+        folder.write({"results.csv": _encoded(results_csv(rows))})
         turns = take_turns(analysis, folder.read_json(COLOURS))
         contents = Contents(analysis, stores, looks(analysis, turns), figures)
         texts = {COLOURS: json.dumps(turns)} | {

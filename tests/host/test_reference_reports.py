@@ -1,0 +1,16 @@
+import re
+from pathlib import Path
+
+REPORTS = Path(__file__).parents[2] / "reports"
+
+
+def test_the_reference_reports_are_small_and_have_no_dead_link():
+    pages = [page for page in REPORTS.glob("*/index.html") if page.parent.name != "local"]
+    assert len(pages) >= 7
+    kept = [*pages, *(page.with_name("results.csv") for page in pages)]
+    assert sum(path.stat().st_size for path in kept) < 10**7
+    for page in pages:
+        text = page.read_text("utf-8")
+        links = set(re.findall(r'<a [^>]*href="([^"]*)"', text))
+        places = {f"#{name}" for name in re.findall(r' id="([^"]*)"', text)}
+        assert links - places == {"results.csv"}, page

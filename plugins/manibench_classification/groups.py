@@ -14,9 +14,10 @@ from sklearn.metrics import adjusted_rand_score, silhouette_samples
 
 from manibench import Data, Output, Score
 from manibench.data import FloatArray, IntArray
+from manibench.numerics.scaling import unit_scale
 from manibench.numerics.settings import whole
 from manibench_classification import KMEANS_STARTS
-from manibench_classification.labels import classes, judged, sample, unit_scale
+from manibench_classification.labels import classes, judged, sample
 
 MAX_POINTS = 10_000
 MAX_CLASSES = 1_000

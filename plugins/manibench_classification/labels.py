@@ -6,8 +6,9 @@ from functools import lru_cache
 import numpy as np
 
 from manibench import Data, Score
-from manibench.data import FloatArray, IntArray
+from manibench.data import IntArray
 from manibench.numerics.neighbors import nearest_neighbors
+from manibench.numerics.scaling import unit_scale
 from manibench_classification.protocol import N_SPLITS, RANKING_DEPTH, training_masks
 
 SEARCH_BUDGET = 10**11
@@ -66,12 +67,6 @@ def n_queries(data: Data) -> int:
 def sample(n: int, size: int, seed: int) -> IntArray:
     """At most `size` of the indices below `n`, in order."""
     return np.sort(np.random.default_rng([seed, _SAMPLE_STREAM]).permutation(n)[:size])
-
-
-def unit_scale(points: FloatArray) -> FloatArray:
-    """`points` times a power of two, which is exact, so that squared distances stay in range."""
-    exponent = np.frexp(max(float(points.max()), -float(points.min())))[1]
-    return np.asarray(np.ldexp(points, -exponent, dtype=np.float64))
 
 
 def _known_classes(data: Data) -> IntArray:

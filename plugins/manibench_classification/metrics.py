@@ -8,9 +8,10 @@ import numpy as np
 from manibench import Data, Output, Score
 from manibench.data import FloatArray, IntArray
 from manibench.numerics.neighbors import nearest_neighbors
+from manibench.numerics.scaling import unit_scale
 from manibench.numerics.settings import whole
 from manibench_classification import HOLDOUT_SPLITS, N_NEIGHBORS
-from manibench_classification.labels import classes, judged, n_queries, unit_scale, unreduced_error
+from manibench_classification.labels import classes, judged, n_queries, unreduced_error
 from manibench_classification.protocol import (
     N_SPLITS,
     RANKING_DEPTH,

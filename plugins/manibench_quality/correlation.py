@@ -10,8 +10,9 @@ from scipy.sparse.csgraph import dijkstra
 from manibench import Data, Output, Score
 from manibench.data import BoolArray, FloatArray, IntArray
 from manibench.numerics.neighbors import canonical_order, nearest_neighbors
+from manibench.numerics.scaling import unit_scale
 from manibench_quality import N_NEIGHBORS
-from manibench_quality.distances import Space, comparable, sample, unit_scale
+from manibench_quality.distances import Space, comparable, sample
 from manibench_quality.parameters import MAX_NEIGHBORS, in_range
 from manibench_quality.ranks import correlation, mean_ranks
 

@@ -11,6 +11,7 @@ from manibench import Data, Output
 from manibench.data import FloatArray, IntArray
 from manibench.numerics.kernels import kernel
 from manibench.numerics.neighbors import canonical_order
+from manibench.numerics.scaling import unit_scale
 
 EXACT_POINTS = 10_000
 SAMPLED_QUERIES = 2_000
@@ -107,12 +108,6 @@ def _original(data: Data, seed: int) -> Original:
 def sample(n: int, size: int, seed: int) -> IntArray:
     """`size` of the indices below `n`, in random order; or all of them, in order."""
     return np.arange(n) if size >= n else np.random.default_rng(seed).permutation(n)[:size]
-
-
-def unit_scale(X: FloatArray) -> FloatArray:
-    """`X` times a power of two, which is exact, so that squared distances stay in range."""
-    exponent = np.frexp(max(float(X.max()), -float(X.min())))[1]
-    return np.asarray(np.ldexp(X, -exponent, dtype=np.float64, order="C"))
 
 
 def comparable(data: Data, output: Output) -> FloatArray | None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from manibench.outputs import EMBEDDING
+from manibench.report.arrays import arrays_of, preview_of
 from manibench.report.explorer.blocks import points_block, run_block, shown_points
 from manibench.report.explorer.views import View
 from manibench.store import Arrays
@@ -31,7 +32,7 @@ def contents(views: Sequence[View], room: int) -> tuple[list[dict[str, Any]], li
         view, listed = views[place], index[place]
         entry, data = view.entries[rank], view.entries[0].record.dataset
         if data.preview not in previews:
-            found = next(filter(None, (store.preview(data.preview) for store in view.stores)), {})
+            found = preview_of(view.entries[0].record, view.stores)
             previews[data.preview] = shown_points(found, data.n_samples)
         preview = previews[data.preview]
         reason = ""
@@ -40,8 +41,7 @@ def contents(views: Sequence[View], room: int) -> tuple[list[dict[str, Any]], li
         elif "size" in listed["leftOut"]:
             reason = "size"
         else:
-            run_id = entry.record.run_id
-            arrays = next(filter(None, (store.arrays(run_id) for store in view.stores)), {})
+            arrays = arrays_of(entry.record, view.stores)
             if EMBEDDING not in arrays:
                 continue
             new = [] if data.preview in points else [points_block(preview, data.n_samples)]

@@ -17,13 +17,14 @@ from manibench.numerics.search import NeighborSearch
 from manibench.numerics.settings import check_dimension, positive, whole
 from manibench_atlas import defaults, fitting, ranking
 from manibench_atlas.graph import neighbor_graph
+from manibench_atlas.reconstruction import Reconstructs
 from manibench_atlas.unwrap.picture import Picture, unwrap_atlas
 from manibench_atlas.unwrap.sheet import MODES
 
 _NO_PICTURE = "unwrap=None fits the charts only, and gives no embedding. Use unwrap='auto'."
 
 
-class Atlas(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
+class Atlas(Reconstructs, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """Learn a manifold as overlapping affine charts, and unwrap them into one picture.
 
     After Pitelis, Russell and Agapito, *Learning a Manifold as an Atlas*, CVPR 2013.

@@ -1,0 +1,1 @@
+"""Human poses from the CMU motion capture database."""

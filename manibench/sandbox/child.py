@@ -2,11 +2,13 @@
 
 import ctypes
 import faulthandler
+import logging
 import math
 import os
 import pickle
 import signal
 import sys
+import threading
 import traceback
 import warnings
 from collections.abc import Iterator
@@ -21,15 +23,18 @@ import psutil
 
 from manibench.errors import Inapplicable, InputError
 from manibench.sandbox.limits import Failure, Limits
+from manibench.sandbox.log import END_OF_CALL
 
 START_UP = Limits(600, math.inf)
 
 _MESSAGE_LENGTH = 1000
+_PROGRESS = "manibench.progress"
 
 kept: dict[str, Any] = {}
 """At most one large value, by key, which stays here so that it is not sent with every call."""
 
 _supervisor: list[BinaryIO] = []
+_sending = threading.Lock()
 _open: list[tuple[str, Limits]] = []
 
 
@@ -43,16 +48,39 @@ class Stage:
     baseline: int
 
 
+@dataclass(frozen=True)
+class Step:
+    """A worker's notice of what a plugin says that it is doing, within a stage."""
+
+    name: str
+
+
+class _Steps(logging.Handler):
+    """Passes on what plugins tell the progress logger."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._pid = os.getpid()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        # A forked child shares the pipe, but not the lock on it.
+        if os.getpid() == self._pid:
+            _send(Step(record.getMessage()[:_MESSAGE_LENGTH]))
+
+
 def serve() -> None:
-    """Answer the supervisor until it hangs up. Its pipes arrive as standard input and output."""
-    requests = os.fdopen(os.dup(0), "rb")
+    """Answer the supervisor until it hangs up. Its pipes arrive as the three standard streams."""
+    requests, log = os.fdopen(os.dup(0), "rb"), os.dup(2)
     _supervisor.append(os.fdopen(os.dup(1), "wb"))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     # Ctrl-C reaches the whole process group. The supervisor alone acts on it.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    _redirect(Path(os.devnull))
+    progress = logging.getLogger(_PROGRESS)
+    progress.addHandler(_Steps())
+    progress.setLevel(logging.INFO)
+    progress.propagate = False
     while requests.peek(1):
-        _answer(*pickle.load(requests))
+        _answer(log, *pickle.load(requests))
 
 
 def keep(key: str, value: Any) -> None:
@@ -93,11 +121,12 @@ def release_free_memory() -> None:
         trim(0)
 
 
-def _answer(folder: Path, log: Path, to_keep: dict[str, Any], call: bytes) -> None:
+def _answer(log: int, folder: Path, to_keep: dict[str, Any], call: bytes) -> None:
     for key, value in to_keep.items():
         keep(key, value)
     os.chdir(folder)
-    _redirect(log)
+    os.dup2(log, 1)
+    os.dup2(log, 2)
     try:
         # A call that turns warnings into errors must not make the next one fail.
         with warnings.catch_warnings(), np.errstate(), stage("start-up", START_UP):
@@ -106,9 +135,11 @@ def _answer(folder: Path, log: Path, to_keep: dict[str, Any], call: bytes) -> No
     except BaseException as error:
         result = explain(error)
     try:
-        _redirect(Path(os.devnull))
+        sys.stdout.flush()
+        sys.stderr.flush()
     except (OSError, ValueError) as error:
         result = Failure("failed", f"It broke its worker. {error!r}")
+    os.write(log, END_OF_CALL)
     _send((result, list(kept)))
 
 
@@ -119,13 +150,6 @@ def _announce(name: str, limits: Limits) -> None:
 
 
 def _send(message: object) -> None:
-    cloudpickle.dump(message, _supervisor[0])
-    _supervisor[0].flush()
-
-
-def _redirect(path: Path) -> None:
-    sys.stdout.flush()
-    sys.stderr.flush()
-    with path.open("ab") as file:
-        os.dup2(file.fileno(), 1)
-        os.dup2(file.fileno(), 2)
+    with _sending:
+        cloudpickle.dump(message, _supervisor[0])
+        _supervisor[0].flush()

@@ -1,21 +1,16 @@
-"""The supervisor's checks on a working process: its time, its memory and the size of its log."""
+"""The supervisor's checks on a working process: its time and its memory."""
 
 import contextlib
-import os
 import time
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import psutil
 
 from manibench.sandbox.child import Stage
 from manibench.sandbox.limits import GB, Failure
 
-LOG_BYTES = 2**20
-
 _CHILD_SCAN_SECONDS = 0.25
 _TRACEBACK_SECONDS = 0.1
-_CUT = b"\n[The log is too long, so its middle is left out.]\n"
 
 
 @dataclass
@@ -50,16 +45,3 @@ class Watch:
         if time.monotonic() - self.began > limits.seconds + _TRACEBACK_SECONDS:
             reason = f"Stopped at the time limit of {limits.seconds:g} s. Raise timeout."
             raise Failure("timeout", reason)
-
-
-def trim_log(log: Path) -> None:
-    """Cut the middle out of a log that has passed `LOG_BYTES`. Its writer goes on appending."""
-    with contextlib.suppress(OSError):
-        if log.stat().st_size > LOG_BYTES:
-            part = LOG_BYTES // 4
-            with log.open("rb") as file:
-                file.seek(-part, os.SEEK_END)
-                tail = file.read(part)
-            os.truncate(log, part)
-            with log.open("ab") as file:
-                file.write(_CUT + tail)

@@ -1,6 +1,7 @@
 """A warm process for other people's code, stopped when it passes its time or memory limit."""
 
 import contextlib
+import io
 import json
 import os
 import pickle
@@ -8,6 +9,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -16,10 +18,11 @@ from typing import IO, Any, TypeVar, cast
 import cloudpickle
 import psutil
 
-from manibench.sandbox.child import START_UP, Stage
+from manibench.sandbox.child import START_UP, Stage, Step
 from manibench.sandbox.guard import Guard
 from manibench.sandbox.limits import Failure
-from manibench.sandbox.watch import Watch, trim_log
+from manibench.sandbox.log import LogCopier
+from manibench.sandbox.watch import Watch
 
 T = TypeVar("T")
 
@@ -45,12 +48,15 @@ class Worker:
 
     Attributes:
         peaks: For the last call, the most memory that each stage was seen to take, in bytes.
+        onlooker: While a call lasts, it is told again and again of the current step, and of the
+            call's seconds so far.
     """
 
     def __init__(self, threads: int) -> None:
         self._threads = threads
         self._process: _Process | None = None
         self.peaks: dict[str, int] = {}
+        self.onlooker: Callable[[str, float], None] = lambda step, seconds: None
 
     def call(
         self,
@@ -72,8 +78,9 @@ class Worker:
             raise Failure("failed", f"It cannot be sent to a worker process: {error}") from None
         try:
             process = self._running()
-            process.send(log.absolute(), keeping or {}, call)
-            result = self._supervise(process, log)
+            process.log.begin(log.absolute())
+            process.send(keeping or {}, call)
+            result = self._supervise(process)
             if isinstance(result, Failure):
                 raise result
             if process.has_children():
@@ -85,7 +92,8 @@ class Worker:
                 self.close()
             raise
         finally:
-            trim_log(log)
+            if self._process:
+                self._process.log.finish()
 
     def close(self) -> None:
         """Stop the process and all that it started."""
@@ -100,23 +108,27 @@ class Worker:
             self._process = _Process(self._threads)
         return self._process
 
-    def _supervise(self, process: "_Process", log: Path) -> Any:
+    def _supervise(self, process: "_Process") -> Any:
         watch = Watch(Stage("start-up", START_UP, process.popen.pid, 0))
+        began, step = time.monotonic(), watch.stage.name
         while True:
             try:
                 message = process.messages.get(timeout=_POLL_SECONDS)
             except Empty:
                 if (status := process.popen.poll()) is not None:
                     return Failure("failed", _cause_of_death(status))
-                growth, name = watch.growth(), watch.stage.name
-                self.peaks[name] = max(growth, self.peaks.get(name, 0))
-                watch.enforce(growth)
-                trim_log(log)
-                continue
-            if not isinstance(message, Stage):
-                result, process.kept = message
-                return result
-            watch, process.pid = Watch(message), message.pid
+            else:
+                if isinstance(message, Stage):
+                    watch, process.pid, step = Watch(message), message.pid, message.name
+                    continue
+                if not isinstance(message, Step):
+                    result, process.kept = message
+                    return result
+                step = f"{watch.stage.name}, {message.name}"
+            growth, name = watch.growth(), watch.stage.name
+            self.peaks[name] = max(growth, self.peaks.get(name, 0))
+            watch.enforce(growth)
+            self.onlooker(step, time.monotonic() - began)
 
 
 class _Process:
@@ -129,21 +141,22 @@ class _Process:
             [sys.executable, "-P", "-c", _PROGRAM, json.dumps([*map(str, sys.path)])],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
             env=os.environ | limit | self._guard.environment,
         )
         # On Windows a virtual environment starts Python as a child, whose stages tell its number.
         self.pid = self.popen.pid
         self.kept: list[str] = []
+        self.log = LogCopier(cast(io.BufferedReader, self.popen.stderr))
         self.messages: SimpleQueue[Any] = SimpleQueue()
         self._requests = cast(IO[bytes], self.popen.stdin)
         threading.Thread(target=self._listen, args=(self.popen.stdout,), daemon=True).start()
 
-    def send(self, log: Path, keeping: Mapping[str, Any], call: bytes) -> None:
+    def send(self, keeping: Mapping[str, Any], call: bytes) -> None:
         new = {key: value for key, value in keeping.items() if key not in self.kept}
         # If the process has died, the supervisor finds out why.
         with contextlib.suppress(OSError):
-            pickle.dump((Path.cwd(), log, new, call), self._requests, pickle.HIGHEST_PROTOCOL)
+            pickle.dump((Path.cwd(), new, call), self._requests, pickle.HIGHEST_PROTOCOL)
             self._requests.flush()
 
     def has_children(self) -> bool:
@@ -155,6 +168,7 @@ class _Process:
         self._guard.stop_all()
         self.popen.kill()
         self.popen.wait()
+        self.log.finish()
         with contextlib.suppress(OSError):
             self._requests.close()
         self._guard.dismiss()

@@ -14,7 +14,7 @@ import manibench
 from manibench.errors import InputError
 from manibench.run.checks import checked_embedding
 from manibench.sandbox.limits import total_memory
-from manibench.sandbox.watch import LOG_BYTES
+from manibench.sandbox.log import LOG_BYTES
 from manibench.sandbox.worker import Worker
 
 pytestmark = pytest.mark.xdist_group("isolation")

@@ -25,8 +25,6 @@ from manibench.specs import OutputKind
 
 FIT = "fit"
 
-_CAVEAT = "_caveat_"
-
 
 @dataclass
 class Fitted:
@@ -45,6 +43,7 @@ class Fitted:
     numbers: dict[str, float] = field(default_factory=dict)
     details: dict[str, str] = field(default_factory=dict)
     caveats: dict[str, str] = field(default_factory=dict)
+    notes: dict[str, str] = field(default_factory=dict)
 
 
 def fit(
@@ -147,5 +146,6 @@ def _read_remarks(estimator: Any, fitted: Fitted) -> None:
         else:
             fitted.details[str(name)] = str(value)
     for member in members_of(estimator):
-        if member.endswith(_CAVEAT) and (reason := getattr(estimator, member, "")):
-            fitted.caveats[member.removesuffix(_CAVEAT)] = str(reason)
+        for ending, remarks in (("_caveat_", fitted.caveats), ("_note_", fitted.notes)):
+            if member.endswith(ending) and (remark := getattr(estimator, member, "")):
+                remarks[member.removesuffix(ending)] = str(remark)

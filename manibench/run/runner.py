@@ -87,6 +87,7 @@ class Runner:
             metrics=keeps.record.metrics | self._facts(fitted),
             details=scrub(fitted.details),
             caveats=scrub(fitted.caveats),
+            notes=scrub(fitted.notes),
             offers=offered(fitted.members),
             members=fitted.members,
             outputs={kind.name: output_version(kind) for kind in (*for_metrics, *for_figures)},
@@ -214,12 +215,13 @@ class Runner:
 def _measurement(metric: Metric, score: Score, run: Run) -> Measurement:
     used = used_by(metric, run.record, run.arrays) or []
     caveats = [run.record.caveats[name] for name in used if name in run.record.caveats]
+    notes = [run.record.notes[name] for name in used if name in run.record.notes]
     params = changed_metric(metric)
     return Measurement(
         value=score.value,
         higher_is_better=metric.higher_is_better,
         unit=metric.unit,
-        note=" ".join(dict.fromkeys(filter(None, [*caveats, scrub(score.note)]))),
+        note=" ".join(dict.fromkeys(filter(None, [*caveats, *notes, scrub(score.note)]))),
         ranked=score.ranked and not caveats,
         replicates=[] if score.replicates is None else score.replicates.mean(axis=0).tolist(),
         citation=metric.citation,

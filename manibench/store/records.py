@@ -167,6 +167,7 @@ class Record:
         criterion: For `validation` and `oracle`, the key of the score that they chose by.
         details: What the estimator reports that is not a number, such as the solver that it used.
         caveats: By output, the estimator's reason not to rank the scores that need it.
+        notes: By output, what the estimator says that a reader of those scores should know.
         offers: The outputs that the method can give, whether or not they were asked for.
         members: The fitted estimator's public attributes, which tell whether it offers an output
             that a later plugin declares.
@@ -190,6 +191,7 @@ class Record:
     criterion: str = ""
     details: dict[str, str] = field(default_factory=dict)
     caveats: dict[str, str] = field(default_factory=dict)
+    notes: dict[str, str] = field(default_factory=dict)
     offers: list[str] = field(default_factory=list)
     members: list[str] = field(default_factory=list)
     outputs: dict[str, str] = field(default_factory=dict)

@@ -22,7 +22,7 @@ from manibench.report.folder import check_folder
 from manibench.report.frame import results_frame
 from manibench.run import fingerprint
 from manibench.run.estimators import steps_of
-from manibench.run.execution import execute, limits_of, with_embedding
+from manibench.run.execution import execute, limits_of, previewed, with_embedding
 from manibench.run.importing import embedding_name
 from manibench.run.job import SOURCE, Job, imported_job, make_job
 from manibench.run.loading import checked
@@ -38,7 +38,7 @@ def compare(
     X: Any,
     labels: Any = None,
     methods: Methods | None = None,
-    dim: int | Sequence[int] | None = None,
+    dim: int | str | Sequence[int | str] | None = None,
     *,
     truth: Any = None,
     name: str = "array",
@@ -55,7 +55,8 @@ def compare(
         methods: A list of installed methods' names and of estimator classes. Or a dict from names
             of your choice to any of those, to configured estimators and pipelines, or to ready
             embeddings of shape (n, d). By default, every method that needs no further setting.
-        dim: One dimension or several. By default 2, or a configured estimator's `n_components`.
+        dim: One dimension or several, where "auto" is the estimated intrinsic dimension. By default
+            2, or a configured estimator's `n_components`.
         truth: Shape (n, t), or names of columns. True coordinates, which only metrics see.
         name: What the results call this data.
         out: A result store to resume from, add to and report on. By default nothing is kept.
@@ -87,10 +88,10 @@ def compare(
     with ExitStack() as stack:
         store = Store(Path(out or stack.enter_context(tempfile.TemporaryDirectory())).expanduser())
         check_folder(store.root)
-        context = loaded, store, stack.enter_context(closing(Worker(settings.threads)))
-        limits = limits_of(settings)
+        worker, limits = stack.enter_context(closing(Worker(settings.threads))), limits_of(settings)
         # An embedding that does not match is an error, which must not wait for the fits.
-        jobs = [with_embedding(job, *context, limits) for job in jobs]
+        jobs = [with_embedding(job, loaded, store, worker, limits) for job in jobs]
+        context = previewed(jobs[0], loaded, store, worker, limits), store, worker
         records = [run.record for job in jobs for run, _ in execute(job, *context, limits)]
         if out:
             build_report([store], store.root, figures=list(installed().figures.specs.values()))

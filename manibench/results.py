@@ -11,6 +11,7 @@ from PIL import Image
 
 from manibench.errors import unknown
 from manibench.export import embedding_table, find_run
+from manibench.numerics.dimension import SCALES
 from manibench.registry import installed
 from manibench.report.analysis import analyse
 from manibench.report.analysis.paired import PairedTest
@@ -26,6 +27,7 @@ from manibench.report.tables.scores import default_table
 from manibench.report.tables.standings import standing
 from manibench.report.wording.answers import answers
 from manibench.report.wording.caveats import method_caveats, score_caveats
+from manibench.report.wording.dimension import first_estimates
 from manibench.report.wording.titles import data_title
 from manibench.store import Store, current
 
@@ -110,6 +112,17 @@ class Results:
         ]
         columns = [*_STANDINGS, "gap", "p", "datasets"]
         return pd.DataFrame(rows, columns=columns).astype({"dim": "Int64"})
+
+    @property
+    def dimension(self) -> pd.DataFrame:
+        """The estimated intrinsic dimension: a row for each data set, estimator and scale."""
+        rows = [
+            (data, estimator, neighbors, value)
+            for data, named in self._analysis.runs.items()
+            for estimator, values in first_estimates(run for _, run in named).items()
+            for neighbors, value in zip(SCALES, values, strict=False)
+        ]
+        return pd.DataFrame(rows, columns=["dataset", "estimator", "n_neighbors", "value"])
 
     @property
     def figures(self) -> list[str]:

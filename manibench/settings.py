@@ -12,6 +12,8 @@ from omegaconf.errors import OmegaConfBaseException
 from manibench.errors import InputError, unknown
 
 CONFIG_MODULE = "manibench_conf"
+AUTO = "auto"
+"""As a value of `dim`: the data's estimated intrinsic dimension."""
 
 _RULES = ("validation", "oracle")
 _LISTS = ("dim", "metrics", "select", "embeddings")
@@ -22,7 +24,7 @@ _NODES: dict[type, Any] = {bool: BooleanNode, int: IntegerNode, float: FloatNode
 class Settings:
     """The options. OmegaConf checks their types, and `read_settings` their ranges."""
 
-    dim: list[int] | None
+    dim: list[Any] | None
     seed: int
     metrics: list[str]
     metric: dict[str, Any]
@@ -65,6 +67,9 @@ def read_settings(options: Mapping[str, Any]) -> Settings:
             config[name] = _listed(name, value) if name in _LISTS else value
     # Text is resolved by now, and any `${` in it is just text.
     settings = Settings(**cast(dict[str, Any], OmegaConf.to_container(config)))
+    if settings.dim:
+        # An environment variable gives its number as text.
+        settings.dim = [int(dim) if str(dim).isdecimal() else dim for dim in settings.dim]
     _check_ranges(settings)
     return settings
 
@@ -100,11 +105,10 @@ def _listed(name: str, value: Any) -> list[Any] | None:
 
 def _check_ranges(settings: Settings) -> None:
     wholes = [("seed", settings.seed, 0), ("threads", settings.threads, 1)]
-    for name, value, least in wholes + [("dim", dim, 1) for dim in settings.dim or ()]:
+    for name, value, least in wholes + [("dim", d, 1) for d in settings.dim or () if d != AUTO]:
         if type(value) is not int or not least <= value < 2**32:
-            raise InputError(
-                f"{name} must be a whole number from {least} to 2^32 - 1, not {value}."
-            )
+            kind = "auto or a whole number" if name == "dim" else "a whole number"
+            raise InputError(f"{name} must be {kind} from {least} to 2^32 - 1, not {value}.")
     for name, amount in (("timeout", settings.timeout), ("memory_gb", settings.memory_gb)):
         if amount is not None and not amount > 0:
             raise InputError(f"{name} must be a positive number, not {amount:g}.")

@@ -6,7 +6,7 @@ defaults:
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none
 
-dim: null                   # a number or a list; null takes the data set's default
+dim: null                   # a number, auto (estimated) or a list; null is the data set's default
 seed: 0                     # drives sampling, the splits and each method's random_state
 metrics: default            # default, all, or a list of names
 metric: {}                  # metric.<name>.<parameter>: a metric's own setting

@@ -19,6 +19,8 @@ from manibench.run.checks import COLLAPSED
 from manibench.store import Store, current
 from manibench.store.records import Record
 
+_QUICK_TO_READ = 300
+
 
 def conclude(journal: Journal, store: Store) -> int:
     """Show what a sweep has done, and return its exit status."""
@@ -40,7 +42,9 @@ def conclude(journal: Journal, store: Store) -> int:
         if winner := winning_run(analysis.comparisons):
             name, run = winner
             best = next(record for record in records if record.run_id == run.run_id)
-            command = export_command(best, current(store.records()), str(store.root))
+            # A short command must be checked against every run. One that names the run need not.
+            others = [] if store.holds_over(_QUICK_TO_READ) else current(store.records())
+            command = export_command(best, others, str(store.root))
             say(f"To export {name} at d = {run.dim}: {command}")
     finally:
         # A reader that stops early, such as `head`, must not cost the report.

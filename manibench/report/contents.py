@@ -16,9 +16,11 @@ from manibench.report.figures.plan import Looks, board_trade_offs, curves, rank_
 from manibench.report.figures.plan_points import Fits, galleries, plugin_figures
 from manibench.report.figures.plots import Plot
 from manibench.report.tables import scores, standings
+from manibench.report.tables.dimension import dimension_table
 from manibench.report.tables.provenance import problems_table
 from manibench.report.tables.table import Table
 from manibench.report.wording.answers import Answer, answer
+from manibench.report.wording.dimension import dimension_sentence, first_estimates
 from manibench.report.wording.titles import dim_title, rule_title, scope_title, where
 from manibench.specs import Figure
 from manibench.store import Arrays, Store
@@ -69,7 +71,7 @@ class Contents:
             its_sweeps = sweeps.get(title, [])
             over_data = [sweep for sweep in its_sweeps if sweep.parameter.startswith("dataset.")]
             others = [sweep for sweep in its_sweeps if sweep not in over_data]
-            parts = {data: [self._rules(data, others)] for data in datas}
+            parts = {data: [*self._dimension(data), self._rules(data, others)] for data in datas}
             found[title] = [*self._sweeps(over_data), Group("tabs", parts, "setting")]
         return found
 
@@ -128,6 +130,10 @@ class Contents:
             return [Group("tabs", {"every d": [summary]} | parts, "d")]
         kind: Literal["folded", "files"] = "folded" if boards[1:] else "files"
         return [Group("tabs", parts, "d"), Group(kind, {"Mean ranks at each d": [summary]})]
+
+    def _dimension(self, data: str) -> Iterator[Block]:
+        if by_scale := first_estimates(run for _, run in self.analysis.runs[data]):
+            yield Group("folded", {dimension_sentence(by_scale): [dimension_table(data, by_scale)]})
 
     def _rules(self, data: str, sweeps: Sequence[Sweep]) -> Group:
         found = {r: c for (d, r), c in self.analysis.by_data_and_rule.items() if d == data}

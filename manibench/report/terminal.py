@@ -18,6 +18,7 @@ from manibench.report.tables.scores import default_table, leads_with_published, 
 from manibench.report.tables.table import Cell, Table
 from manibench.report.text import one_line
 from manibench.report.wording.answers import answers, caveats_of, in_brief
+from manibench.report.wording.dimension import dimension_sentence, first_estimates
 from manibench.report.wording.titles import data_title
 
 _GAP = 2
@@ -57,6 +58,8 @@ def print_table(analysis: Analysis, console: Console) -> None:
     if tables[1:] and shared:
         _say(console, "In all these tables:", "dim")
     _print_notes(shared, console)
+    if dimensions := list(_dimensions(analysis)):
+        _print_notes(dimensions, console, style="")
     for found in answers(analysis.leaderboards):
         _say(console, f"Answer for {data_title([answer.board for answer in found])}", "bold")
         for headline, figures in in_brief(found):
@@ -77,6 +80,12 @@ def _tables(analysis: Analysis) -> Iterator[Table]:
     for sweep in analysis.sweeps:
         if sweep.parameter.startswith("dataset.") and sweep.comparisons[0].place == 0:
             yield sweep_table(sweep)
+
+
+def _dimensions(analysis: Analysis) -> Iterator[str]:
+    for data, named in analysis.runs.items():
+        if by_scale := first_estimates(run for _, run in named):
+            yield f"{data}. " * (len(analysis.runs) > 1) + dimension_sentence(by_scale)
 
 
 def _notes(table: Table) -> list[str]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from manibench.errors import InputError
-from manibench.run import importing
+from manibench.run import dimension, importing
 from manibench.run.fingerprint import digest
 from manibench.run.identity import repeat_command, request_hash
 from manibench.run.job import Job, changed, changed_metric, key_of, preparation_of
@@ -36,9 +36,12 @@ def limits_of(settings: Settings, at_once: int = 1) -> Limits:
 def execute(
     job: Job, loaded: Loaded, store: Store, worker: Worker, limits: Limits
 ) -> Iterator[tuple[Run, float]]:
-    """Yield each run when it is stored, with its share of the job. Call `with_embedding` first."""
+    """Yield each run when it is stored, with its share of the job.
+
+    Call `previewed` and `with_embedding` first.
+    """
+    job = dimension.with_auto_settled(job, loaded.dimension)
     grids = plan(job, loaded.data)
-    _save_preview(job, loaded, store, worker, limits)
     runner, rules = Runner(job, loaded, store, worker, limits), job.settings.select
     steps = sum(len(grid.fits) + (len(rules) if grid.criterion else 0) for grid in grids)
     for grid in grids:
@@ -49,6 +52,20 @@ def execute(
         if grid.criterion:
             for rule in rules:
                 yield commit(store, _selected(job, grid, runs, grid.criterion, rule)), 1 / steps
+
+
+def previewed(job: Job, loaded: Loaded, store: Store, worker: Worker, limits: Limits) -> Loaded:
+    """The data with its estimated dimension. Its preview is in the store on return."""
+    arrays = store.preview(loaded.name)
+    thumbnails = job.settings.thumbnails and loaded.data.image_shape is not None
+    if dimension.VALUES not in arrays or (thumbnails and "images" not in arrays):
+        with scratch_log(store, f"No preview of {job.dataset.name} could be made.") as log:
+            arguments = loaded.label_names, thumbnails, limits.at_least()
+            arrays |= worker.call(log, preview, *arguments, keeping=loaded.kept)
+            arrays |= worker.call(log, dimension.estimate, limits.at_least(), keeping=loaded.kept)
+        store.save_preview(loaded.name, arrays)
+    names, values = arrays[dimension.NAMES].tolist(), arrays[dimension.VALUES].tolist()
+    return replace(loaded, dimension=dict(zip(names, values, strict=True)))
 
 
 def with_embedding(job: Job, loaded: Loaded, store: Store, worker: Worker, limits: Limits) -> Job:
@@ -72,16 +89,6 @@ def scratch_log(store: Store, problem: str = "") -> Iterator[Path]:
     except Failure as failure:
         raise InputError(f"{problem} {failure.message}") from None
     log.unlink(missing_ok=True)
-
-
-def _save_preview(job: Job, loaded: Loaded, store: Store, worker: Worker, limits: Limits) -> None:
-    stored = store.preview(loaded.name)
-    thumbnails = job.settings.thumbnails and loaded.data.image_shape is not None
-    if not stored or (thumbnails and "images" not in stored):
-        with scratch_log(store, f"No preview of {job.dataset.name} could be made.") as log:
-            arguments = loaded.label_names, thumbnails, limits.at_least()
-            arrays = worker.call(log, preview, *arguments, keeping=loaded.kept)
-        store.save_preview(loaded.name, arrays)
 
 
 def _selected(job: Job, grid: Grid, runs: list[Run], criterion: Metric, rule: str) -> Run:

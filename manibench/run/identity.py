@@ -112,6 +112,7 @@ def _describe_data(job: Job, loaded: Loaded, dim: int) -> DataInfo:
         changed=scrub(setting),
         preview=loaded.name,
         domain=dataset.domain,
+        dimension=loaded.dimension,
     )
 
 

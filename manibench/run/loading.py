@@ -34,12 +34,14 @@ class Loaded:
     Attributes:
         checksum: Of all that can affect a score.
         name: A digest that also covers what only describes the points, such as their IDs.
+        dimension: As in `DataInfo`, once the data has been previewed.
     """
 
     data: Data
     label_names: list[str]
     checksum: str
     name: str
+    dimension: dict[str, list[float]] = dataclasses.field(default_factory=dict)
 
     @property
     def kept(self) -> dict[str, Data]:

@@ -46,7 +46,7 @@ def plan(job: Job, data: Data) -> list[Grid]:
     if together and not ANSWERS & {*criterion.needs}:
         raise InputError(
             f"tune_dim needs labels, and {job.dataset.name} has none. Without them it would just "
-            f"pick the largest dim, since {criterion.name} improves with it."
+            f"pick the largest dim, since {criterion.name} improves with it. Try dim=auto."
         )
     metrics += [] if criterion in metrics else [criterion]
     points = [dict(zip(job.grid, v, strict=True)) for v in itertools.product(*job.grid.values())]

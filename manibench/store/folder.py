@@ -1,6 +1,7 @@
 """A folder with one zip file per run. Nothing in it is pickled."""
 
 import io
+import itertools
 import json
 import zipfile
 import zlib
@@ -44,6 +45,7 @@ class Store:
     - `points`: shape (n, at most 3). The data, or its leading principal components.
     - `rows`, `ids`, `labels` with `label_names`, `truth`, and `column:<name>`: as in `Data`.
     - `images`: uint8, shape (n, height, width). Only with `thumbnails=true`.
+    - `dimension`, with `dimension_estimators` for its rows: as in `DataInfo`.
     - `sample`: shape (m,). The points that the explorer shows, sorted: all of up to 20,000.
     - `sample_neighbors`: shape (m, k). Their nearest others in the data, as indices into `sample`.
 
@@ -71,6 +73,10 @@ class Store:
         """Every readable run, or those of one request, stale ones included."""
         paths = sorted(self.root.glob(f"runs/{request[:2] or '*'}/{request}*.zip"))
         return [record for path in paths if (record := self._read_record(path))]
+
+    def holds_over(self, count: int) -> bool:
+        """Whether it has more runs than this, stale ones included. It opens none."""
+        return any(itertools.islice(self.root.glob("runs/*/*.zip"), count, None))
 
     def record(self, run_id: str) -> Record | None:
         """One run, or None if it is absent or damaged."""

@@ -109,6 +109,7 @@ class DataInfo:
         changed: The parameters that differ from their defaults. With `name`, they identify the
             data set in every release.
         preview: The name of the data's preview in the store.
+        dimension: By estimator, the intrinsic dimension among 8, 16, 32... nearest neighbours.
     """
 
     name: str
@@ -124,6 +125,7 @@ class DataInfo:
     changed: dict[str, Any] = field(default_factory=dict)
     preview: str = ""
     domain: str = ""
+    dimension: dict[str, list[float]] = field(default_factory=dict)
 
     @property
     def title(self) -> str:

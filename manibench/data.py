@@ -33,6 +33,12 @@ class Data:
         columns: Arrays of shape (n,), of numbers or text, that the explorer can colour by.
         embeddings: Arrays of shape (n, d) that came with the data, which `embeddings=` can name.
         feature_names: D names for the columns of X, which messages use.
+        X_test: Shape (m, D). The data set's own test points. No method is fitted to them, and
+            the metrics that hold points out use them in place of a part of X.
+        sequence: Whether the rows of X, and of `X_test`, are frames in the order of time.
+            Neighbouring frames are near copies, so splits are then made in blocks of time.
+        skeleton: Shape (b, 2), if each row is the x, y and z of D / 3 joints, in centimetres and
+            with y pointing up. The two joints of each bone.
 
     Example:
         >>> Data(np.eye(3), labels=np.array(["a", "a", "b"])).X.shape
@@ -51,6 +57,9 @@ class Data:
     columns: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     embeddings: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     feature_names: Sequence[str] = ()
+    X_test: FloatArray | None = None
+    sequence: bool = False
+    skeleton: IntArray | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +78,9 @@ class Score:
         unreduced: What the data itself scores, which the report sets beside the methods.
         uninformative: Why this metric says little on this data, whatever the method. The score
             is then shown, but enters no leaderboard.
+        examples: Any array that shows the data itself, such as a few images and the method's
+            versions of them, for a figure. It is stored only with `thumbnails=true`, and only
+            if the metric declares `examples=True`.
 
     Example:
         >>> errors = np.array([0.0, 1.0, 0.5])
@@ -86,6 +98,7 @@ class Score:
     curve: FloatArray | None = None
     unreduced: float | None = None
     uninformative: str = ""
+    examples: FloatArray | None = None
 
 
 class Output:
@@ -104,6 +117,8 @@ class Output:
         new_estimator: Builds an unfitted estimator with the run's settings, from a seed.
         refit: For a metric that needs `transform`: fits a fresh estimator to its first argument,
             and returns the embeddings of the first and of the second.
+        fit_model: For a metric that needs `reconstruct` or `impute`: returns a fresh estimator
+            that is fitted to its argument, without an embedding if the method can leave it out.
         scores: For a figure: the run's scores, by metric.
 
     Example:
@@ -115,6 +130,7 @@ class Output:
     neighbors_caveat: str = ""
     new_estimator: Callable[[int], Any] | None = None
     refit: Callable[[FloatArray, FloatArray], tuple[FloatArray, FloatArray]] | None = None
+    fit_model: Callable[[FloatArray], Any] | None = None
     scores: Mapping[str, Score]
 
     def __init__(self, embedding: FloatArray | None = None, seed: int = 0, **others: Any) -> None:

@@ -10,6 +10,8 @@ from manibench.errors import InputError
 from manibench.specs import OutputKind
 
 EMBEDDING = "embedding"
+MODELS = frozenset({"reconstruct", "impute"})
+"""The outputs of a method that is a model of the data. They need no embedding."""
 
 BUILT_IN = (
     OutputKind(EMBEDDING, "fit_transform"),
@@ -17,6 +19,8 @@ BUILT_IN = (
     OutputKind("clusters", "clusters_", f"{__name__}:clusters"),
     OutputKind("transform", "transform", stored=False),
     OutputKind("new_estimator", "fit_transform", stored=False),
+    OutputKind("reconstruct", "reconstruct", stored=False),
+    OutputKind("impute", "impute", stored=False),
 )
 
 _MOST_NEIGHBORS = 48

@@ -31,6 +31,8 @@ class Method:
         form_of: The method whose embedding this one shares. Where both are compared, only that
             one is ranked on scores of the embedding.
         developed_on: The data sets that were in view when its defaults or its grid were chosen.
+        embeds: If False it is only a model of the data, with `fit(X)` and no `fit_transform`. It
+            runs only where some metric needs `reconstruct` or `impute`.
 
     Example:
         >>> Method("trimap", "trimap:TRIMAP", arguments={"n_components": "n_dims"}).role
@@ -51,6 +53,7 @@ class Method:
     paths: Sequence[str] = ()
     form_of: str = ""
     developed_on: Sequence[str] = ()
+    embeds: bool = True
 
 
 @dataclass(frozen=True)
@@ -143,12 +146,14 @@ class Metric:
     Attributes:
         function: Takes `(Data, Output, **params)`. Returns a number, a `Score`, or None where it
             does not apply.
-        needs: `labels`, `truth` and the names of outputs. Without them the metric is left out.
+        needs: `labels`, `truth`, `skeleton` and the names of outputs. Without them the metric is
+            left out.
         summary: What it measures, in one line. The report prints it beside the scores.
         default: Whether it is measured when the user names no metrics.
-        validates: Whether it returns `Score.validation`, so that tuning on labelled data uses it.
+        validates: Whether it returns `Score.validation`, so that tuning can go by it.
         params: What users may set as `metric.<name>.<parameter>`, with the defaults.
         scale: Whether it judges `local` or `global` structure, if either.
+        examples: Whether it returns `Score.examples`.
 
     Example:
         >>> Metric("spread", "my_metrics:spread", params={"power": 2}).needs
@@ -166,6 +171,7 @@ class Metric:
     validates: bool = False
     params: Mapping[str, Any] = field(default_factory=dict)
     scale: Scale = ""
+    examples: bool = False
 
 
 @dataclass(frozen=True)
@@ -180,7 +186,7 @@ class OutputKind:
         member: An estimator offers this output if it has this attribute or method.
         function: Takes the fitted estimator and X, and returns an array of numbers, usually with a
             row for each point. By default the output is `member`, or what a call to it returns.
-        stored: If False there is no array: a metric fits its own, from `Output.new_estimator`.
+        stored: If False there is no array: a metric fits its own, with `Output.fit_model`.
         fallback: The output that a metric gets from a method without this one. Such scores do not
             all measure the same thing, so they never give a report its headline.
 
@@ -204,6 +210,8 @@ class Figure:
         function: Takes an empty matplotlib figure, a `Data` whose X has at most three coordinates,
             and an `Output` for each such method by name, the best first. It draws on the figure.
         needs: Names of outputs, and of metrics whose `Score` it reads from `Output.scores`.
+        examples: Whether it draws those metrics' `Score.examples`. Only methods that have them
+            stored are then passed.
 
     Example:
         >>> Figure("density", "my_figures:draw", needs=("embedding", "density")).caption
@@ -214,3 +222,4 @@ class Figure:
     function: str
     needs: Sequence[str] = ("embedding",)
     caption: str = ""
+    examples: bool = False

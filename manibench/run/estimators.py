@@ -11,6 +11,7 @@ import numpy as np
 from manibench.code import Code, resolve
 from manibench.data import FloatArray
 from manibench.errors import Inapplicable, InputError, unknown
+from manibench.outputs import MODELS
 
 AFTER_PCA = "after_pca"
 """The parameter, open to every method, that reduces the data to so many components first."""
@@ -62,7 +63,10 @@ def seed_globals(seed: int) -> None:
 
 
 class AfterPCA:
-    """An estimator that sees only the leading principal components. It keeps its outputs."""
+    """An estimator that sees only the leading principal components.
+
+    It keeps its outputs, but is no model of the data, whose own features it never sees.
+    """
 
     def __init__(self, estimator: Any, components: int) -> None:
         from sklearn.decomposition import PCA
@@ -78,7 +82,7 @@ class AfterPCA:
         return self._estimator.fit_transform(self._reduce(X))
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("_"):
+        if name.startswith("_") or name in MODELS:
             raise AttributeError(name)
         member = getattr(self._estimator, name)
         if name == "transform":
@@ -95,7 +99,7 @@ class AfterPCA:
 def members_of(estimator: Any) -> list[str]:
     """The public attributes that hold something. A property counts, and is not evaluated."""
     if isinstance(estimator, AfterPCA):
-        return members_of(estimator._estimator)
+        return [name for name in members_of(estimator._estimator) if name not in MODELS]
 
     def holds(name: str) -> bool:
         declared = inspect.getattr_static(estimator, name, None)
@@ -113,7 +117,7 @@ def steps_of(estimator: Any) -> list[Any]:
 
 
 def _check_unsupervised(estimator: Any) -> None:
-    if not hasattr(estimator, "fit_transform"):
+    if not any(hasattr(estimator, name) for name in ("fit_transform", *MODELS)):
         raise InputError(f"{type(estimator).__name__} has no fit_transform(X).")
     for step in steps_of(estimator):
         if _needs_labels(step):

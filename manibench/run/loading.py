@@ -100,8 +100,10 @@ def checked(data: Data) -> Loaded:
     X = data.X
     _check_points(X, data.image_shape)
     names, labels = ([], None) if data.labels is None else _code(data.labels)
-    hasher = hashlib.sha256(repr(data.truth_to_scale).encode())
-    for name, array in (("X", X), ("labels", labels), ("truth", data.truth)):
+    skeleton = None if data.skeleton is None else _bones(data.skeleton, X.shape[1])
+    hasher = hashlib.sha256(repr(data.truth_to_scale).encode() + b"sequence" * data.sequence)
+    scored = {"labels": labels, "truth": data.truth, "X_test": data.X_test, "skeleton": skeleton}
+    for name, array in {"X": X, **scored}.items():
         if array is not None:
             hasher.update(f"{name}{array.shape}".encode())
             hasher.update(array.data)
@@ -109,6 +111,7 @@ def checked(data: Data) -> Loaded:
     clean = dataclasses.replace(
         data,
         labels=labels,
+        skeleton=skeleton,
         ids=None if data.ids is None else np.asarray(data.ids).astype(str),
         rows=np.arange(len(X)) if data.rows is None else np.asarray(data.rows),
         columns={str(name): _storable(values) for name, values in data.columns.items()},
@@ -134,6 +137,15 @@ def _check_points(X: FloatArray, image_shape: tuple[int, int] | None) -> None:
         )
     if image_shape and math.prod(image_shape) != X.shape[1]:
         raise InputError(f"image_shape is {image_shape}, but X has {X.shape[1]} columns.")
+
+
+def _bones(skeleton: ArrayLike, width: int) -> NDArray[np.int64]:
+    bones = np.asarray(skeleton)
+    if width % 3:
+        raise InputError(f"A skeleton needs x, y and z for each joint, but X has {width} columns.")
+    if bones.shape[1:] != (2,) or not np.isin(bones, np.arange(width // 3)).all():
+        raise InputError(f"skeleton must list pairs of joints, from 0 to {width // 3 - 1}.")
+    return np.ascontiguousarray(bones, dtype=np.int64)
 
 
 def _code(labels: NDArray[Any]) -> tuple[list[str], NDArray[np.int64]]:

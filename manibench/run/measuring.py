@@ -38,8 +38,9 @@ def _checked(result: Score | float, n: int) -> Score:
     score = result if isinstance(result, Score) else Score(result)
     if not math.isfinite(score.value):
         raise InputError(f"It returned {score.value}. Return None where a metric does not apply.")
-    points, curve = (
-        None if a is None else np.asarray(a, float) for a in (score.points, score.curve)
+    points, curve, examples = (
+        None if a is None else np.asarray(a, float)
+        for a in (score.points, score.curve, score.examples)
     )
     if points is not None and points.shape != (n,):
         raise InputError(f"Score.points must have shape {(n,)}, not {points.shape}.")
@@ -49,5 +50,6 @@ def _checked(result: Score | float, n: int) -> Score:
         ranked=bool(score.ranked),
         points=points,
         curve=curve,
+        examples=examples,
         unreduced=None if score.unreduced is None else float(score.unreduced),
     )

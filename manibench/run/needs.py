@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from manibench.outputs import EMBEDDING
+from manibench.outputs import EMBEDDING, MODELS
 from manibench.registry import ANSWERS, installed
 from manibench.specs import Figure, Metric, OutputKind
 from manibench.store.records import Record
@@ -19,6 +19,11 @@ def outputs_for(askers: Iterable[Metric | Figure]) -> list[OutputKind]:
 def needs_embedding(metric: Metric) -> bool:
     """A metric that names no output is taken to need the embedding."""
     return EMBEDDING in metric.needs or not set(metric.needs) - ANSWERS
+
+
+def needs_model(metric: Metric) -> bool:
+    """Whether it scores a model of the data, and needs no embedding."""
+    return bool(MODELS & {*metric.needs}) and not needs_embedding(metric)
 
 
 def offered(members: Iterable[str]) -> list[str]:

@@ -12,6 +12,7 @@ from manibench.store import Arrays
 
 _EXPLORED_POINTS = 20_000
 _NEIGHBORS = 10
+_BLOCK_ELEMENTS = 2**22
 
 
 def preview(label_names: list[str], thumbnails: bool, limits: Limits) -> Arrays:
@@ -34,9 +35,16 @@ def preview(label_names: list[str], thumbnails: bool, limits: Limits) -> Arrays:
         if data.truth is not None:
             arrays["truth"] = _compact(data.truth)
         if thumbnails and data.image_shape:
-            grey = (data.X - data.X.min()) * (255 / np.ptp(data.X))
-            arrays["images"] = grey.round().astype(np.uint8).reshape(-1, *data.image_shape)
+            arrays["images"] = _grey(data.X).reshape(-1, *data.image_shape)
+        if data.sequence:
+            arrays["sequence"] = np.array(True)
     return arrays
+
+
+def _grey(X: FloatArray) -> NDArray[np.uint8]:
+    low, factor = X.min(), 255 / np.ptp(X)
+    blocks = np.array_split(X, 1 + X.size // _BLOCK_ELEMENTS)
+    return np.concatenate([((block - low) * factor).round().astype(np.uint8) for block in blocks])
 
 
 def _leading_axes(X: FloatArray, sample: IntArray) -> FloatArray:
@@ -44,12 +52,17 @@ def _leading_axes(X: FloatArray, sample: IntArray) -> FloatArray:
         return X
     from sklearn.decomposition import PCA
 
-    return np.asarray(PCA(3, svd_solver="randomized", random_state=0).fit(X[sample]).transform(X))
+    pca = PCA(3, copy=False, svd_solver="randomized", random_state=0)
+    return np.asarray(pca.fit(X[sample]).transform(X))
 
 
 def _neighbors(X: FloatArray) -> IntArray:
     from sklearn.neighbors import NearestNeighbors
 
+    from manibench.numerics.search import NeighborSearch
+
+    if NeighborSearch().approximates(*X.shape):
+        return NeighborSearch("approximate")(X, _NEIGHBORS)[0]
     search = NearestNeighbors(n_neighbors=min(_NEIGHBORS, len(X) - 1)).fit(X - X.mean(axis=0))
     return np.asarray(search.kneighbors(return_distance=False))
 

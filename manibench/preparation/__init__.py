@@ -1,6 +1,7 @@
 """The steps that any data set can go through: subsample, noise, standardize, normalize, pca.
 
-They apply in that order. Importing this module loads only NumPy.
+They apply in that order. Test points go through the same steps, with the means, scales and axes of
+the training points. Importing this module loads only NumPy.
 """
 
 import math
@@ -11,8 +12,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from manibench.data import BoolArray, Data, FloatArray, IntArray
+from manibench.data import Data, FloatArray, IntArray
 from manibench.errors import InputError, unknown
+from manibench.preparation.steps import (
+    add_noise,
+    normalized,
+    reduced,
+    standardized,
+    variance_shares,
+)
 
 DEFAULTS: dict[str, Any] = {
     "subsample": None,
@@ -20,17 +28,12 @@ DEFAULTS: dict[str, Any] = {
     "standardize": False,
     "normalize": False,
     "pca": None,
+    "sequence": False,
 }
 MAX_DENSE_GB = 4
 """The largest X that is converted to dense float64."""
 
-_NOISE_STREAM = int.from_bytes(b"noise")
 _DOMINANT_SHARE = 0.9
-# Rounding errors add up over a calculation in float64. Storing its result as float32 rounds once.
-_ROUNDING_64 = 256 * float(np.finfo(np.float64).eps)
-_ROUNDING_32 = 8 * float(np.finfo(np.float32).eps)
-# A column this far below the others is too small even to be their rounding error.
-_BELOW_ROUNDING = 1e-19
 
 
 def check_steps(steps: dict[str, Any]) -> None:
@@ -45,7 +48,7 @@ def check_steps(steps: dict[str, Any]) -> None:
         if name not in DEFAULTS:
             raise unknown("preparation step", name, DEFAULTS)
         is_flag = isinstance(value, bool | np.bool_)
-        if name in ("standardize", "normalize"):
+        if name in ("standardize", "normalize", "sequence"):
             valid, wanted = is_flag, "true or false"
         elif name == "noise":
             valid = not is_flag and isinstance(value, Real) and 0 <= float(value) < math.inf
@@ -75,7 +78,7 @@ def prepare(data: Data, seed: int, **steps: Any) -> Data:
         ((3, 5), [2, 3, 4], ['c', 'd', 'e'])
     """
     check_steps(steps)
-    subsample, noise, standardize, normalize, pca = (DEFAULTS | steps).values()
+    subsample, noise, standardize, normalize, pca, sequence = (DEFAULTS | steps).values()
     X: Any = data.X if hasattr(data.X, "shape") else _array("X", data.X)
     if len(X.shape) != 2 or 0 in X.shape:
         raise InputError(f"X must have one row per point, but has shape {tuple(X.shape)}.")
@@ -95,28 +98,35 @@ def prepare(data: Data, seed: int, **steps: Any) -> Data:
 
     # Noise fills in every zero, and so does centring, unless it is left to the PCA.
     may_be_sparse = bool(pca) and pca < min(shape) and not noise and not (standardize and normalize)
-    X = _points(X, kept, shape, may_be_sparse)
+    X, is_copy = _points(X, kept, shape, may_be_sparse)
     _require_finite("X", X, data)
+    test = _test_points(data.X_test, width)
+    if (noise or standardize or normalize) and not is_copy:
+        X = X.copy()
     if noise:
-        X = X + np.random.default_rng([seed, _NOISE_STREAM]).normal(0, noise, shape)
+        add_noise(X, test, noise, seed)
         notes.append(f"Added Gaussian noise with standard deviation {noise:g}.")
     if standardize:
-        X, rounding = _standardize(X)
+        X, test, rounding = standardized(X, test)
         notes.append("Standardised each feature.")
         if len(rounding):
             names = ", ".join(_feature(data, column) for column in rounding[:10])
             more = f" and {len(rounding) - 10} more" * (len(rounding) > 10)
             notes.append(f"Set to 0 the features that vary only by rounding error: {names}{more}.")
     if normalize:
-        X = _normalize(X)
+        X, test = normalized(X), None if test is None else normalized(test)
         notes.append("Scaled each point to length 1.")
     if not standardize:
         notes += _dominant_feature(X, data)
     if pca:
-        X, share = _principal_components(X, pca)
+        X, test, share = reduced(X, test, pca)
         notes.append(f"Kept {pca} principal components, with {share:.1%} of the variance.")
         data = replace(data, image_shape=None, feature_names=())
-    return replace(data, X=np.ascontiguousarray(X), notes=notes)
+    if data.skeleton is not None and (standardize or normalize or pca):
+        notes.append("The features are no longer joint positions, so poses are not scored.")
+        data = replace(data, skeleton=None)
+    sequence = bool(data.sequence or sequence)
+    return replace(data, X=np.ascontiguousarray(X), X_test=test, sequence=sequence, notes=notes)
 
 
 def _array(name: str, values: Any) -> NDArray[Any]:
@@ -164,8 +174,13 @@ def _carry_fields(data: Data, n: int, width: int, kept: IntArray | None) -> Data
     return data
 
 
-def _points(X: Any, kept: IntArray | None, shape: tuple[int, int], may_be_sparse: bool) -> Any:
-    """The rows that are kept, in float64. The size is judged before anything is read."""
+def _points(
+    X: Any, kept: IntArray | None, shape: tuple[int, int], may_be_sparse: bool
+) -> tuple[Any, bool]:
+    """The rows that are kept, in float64, and whether that is a copy, which steps may change.
+
+    The size is judged before anything is read.
+    """
     from scipy import sparse
 
     stored_sparse = getattr(X, "format", None) is not None
@@ -180,9 +195,23 @@ def _points(X: Any, kept: IntArray | None, shape: tuple[int, int], may_be_sparse
     X = X.tocsr() if sparse.issparse(X) else getattr(X, "iloc", X)
     X = X[slice(None) if kept is None else kept]
     if not sparse.issparse(X):
-        return _floats("X", np.asarray(X))
+        points = _floats("X", read := np.asarray(X))
+        return points, points.flags.writeable and (
+            kept is not None or not np.may_share_memory(points, read)
+        )
     X = sparse.csr_array((_floats("X", (X := X.tocsr()).data), X.indices, X.indptr), X.shape)
-    return X if may_be_sparse else X.toarray()
+    return (X, False) if may_be_sparse else (X.toarray(), True)
+
+
+def _test_points(given: Any, width: int) -> FloatArray | None:
+    """A copy, which steps may change."""
+    if given is None:
+        return None
+    test = _floats("X_test", _array("X_test", given)).copy()
+    if test.ndim != 2 or not len(test) or test.shape[1] != width:
+        raise InputError(f"X_test must have rows of {width} values, but has shape {test.shape}.")
+    _require_finite("X_test", test, Data(test))
+    return test
 
 
 def _floats(name: str, values: NDArray[Any]) -> FloatArray:
@@ -195,18 +224,20 @@ def _floats(name: str, values: NDArray[Any]) -> FloatArray:
 
 
 def _require_finite(name: str, values: Any, data: Data) -> None:
+    # An infinity or a NaN shows in the extremes, which take no memory.
+    if not values.size or np.isfinite([values.min(), values.max()]).all():
+        return
     if isinstance(values, np.ndarray):
         faulty = ~np.isfinite(values)
     else:
         faulty = values.copy()
         faulty.data = ~np.isfinite(values.data)
-    if faulty.sum():
-        row, column = divmod(int(faulty.argmax()), values.shape[1])
-        named = f" ({_feature(data, column)})" if data.feature_names else ""
-        raise InputError(
-            f"{name}[{row if data.rows is None else data.rows[row]}, {column}]{named} is "
-            f"{values[row, column]}, not a finite number."
-        )
+    row, column = divmod(int(faulty.argmax()), values.shape[1])
+    named = f" ({_feature(data, column)})" if data.feature_names else ""
+    raise InputError(
+        f"{name}[{row if data.rows is None else data.rows[row]}, {column}]{named} is "
+        f"{values[row, column]}, not a finite number."
+    )
 
 
 def _feature(data: Data, column: int) -> str:
@@ -214,79 +245,13 @@ def _feature(data: Data, column: int) -> str:
     return repr(name) if name else f"feature {column + 1}"
 
 
-def _extremes(X: Any, axis: int) -> tuple[FloatArray, FloatArray]:
-    return _array("X", X.min(axis=axis)).ravel(), _array("X", X.max(axis=axis)).ravel()
-
-
-def _unit(low: FloatArray, high: FloatArray) -> FloatArray:
-    """A power of two near the largest magnitude. Dividing by it is exact, and bounds squares."""
-    exponent = np.frexp(np.maximum(-low, high))[1] - 1
-    return np.asarray(np.ldexp(1.0, np.maximum(exponent, -1022)))
-
-
-def _standardize(X: Any) -> tuple[Any, IntArray]:
-    """Columns of variance 1, and which of them were set to 0 as rounding error."""
-    from sklearn.preprocessing import StandardScaler
-
-    low, high = _extremes(X, axis=0)
-    rounding = _varies_by_rounding(X, low, high)
-    X = X * (((low < high) & ~rounding) / _unit(low, high))
-    # A matrix that is still sparse is centred by the PCA.
-    scaler = StandardScaler(with_mean=isinstance(X, np.ndarray), copy=False)
-    return scaler.fit_transform(X), np.flatnonzero(rounding)
-
-
-def _varies_by_rounding(X: Any, low: FloatArray, high: FloatArray) -> BoolArray:
-    """Which columns would be constant in exact arithmetic."""
-    varies = low < high
-    size = np.maximum(-low, high)
-    spread = high / _unit(low, high) - low / _unit(low, high)
-    rounding = varies & (spread <= _ROUNDING_64)
-    # Float32 may have passed through text or float64 since. Its mark is a few neighbouring values.
-    for column in np.flatnonzero(varies & ~rounding & (spread <= _ROUNDING_32)):
-        values = np.unique(_array("X", X[:, [column]]))
-        counts = size[column] < 2**53 and (values == values.round()).all()
-        in_float32 = np.unique((values / _unit(low, high)[column]).astype(np.float32))
-        rounding[column] = not counts and len(in_float32) == len(values)
-    if varies.any():
-        # What should have cancelled to 0 has no size of its own, so the other columns give the
-        # scale: their median, since one huge column must not make the rest look like its rounding
-        # error. Where most columns are such errors, one of everyday size is enough.
-        everyday = min(size.max(), 1) if size.max() > 1e-3 else 0
-        usual = max(np.quantile(size[varies], 0.5, method="lower"), everyday)
-        tiny = (size > _BELOW_ROUNDING * usual) & (size <= _ROUNDING_64 * usual)
-        rounding |= varies & tiny & (low <= 0) & (high >= 0)
-    return rounding
-
-
-def _normalize(X: Any) -> Any:
-    """Rows of length 1. A row of zeros stays as it is."""
-    from sklearn.preprocessing import normalize
-
-    return normalize(X * (1 / _unit(*_extremes(X, axis=1)))[:, None], copy=False)
-
-
 def _dominant_feature(X: Any, data: Data) -> list[str]:
-    unit = _unit(X.min(), X.max())
-    # Evenly spaced rows are enough for a note, and spare a copy of X.
-    sample = X[:: max(1, math.prod(X.shape) // 10**7)]
-    variances = (_array("X", sample) / unit).var(axis=0)
-    column = int(variances.argmax())
-    if len(variances) == 1 or variances[column] <= _DOMINANT_SHARE * variances.sum():
+    shares = variance_shares(X)
+    column = int(shares.argmax())
+    if len(shares) == 1 or shares[column] <= _DOMINANT_SHARE:
         return []
     return [
-        f"Nearly all the variance ({variances[column] / variances.sum():.1%}) is in "
+        f"Nearly all the variance ({shares[column]:.1%}) is in "
         f"{_feature(data, column)}, so distances ignore the other features. If their units "
         "differ, set dataset.standardize=true."
     ]
-
-
-def _principal_components(X: Any, count: int) -> tuple[FloatArray, float]:
-    """The coordinates, and their share of the variance."""
-    from sklearn.decomposition import PCA
-
-    if np.array_equal(*_extremes(X, axis=0)):
-        raise InputError("Every row of X is the same, so there is nothing to embed.")
-    unit = _unit(X.min(), X.max())
-    pca = PCA(count, svd_solver="arpack" if count < min(X.shape) else "full", random_state=0)
-    return pca.fit_transform(X / unit) * unit, float(pca.explained_variance_ratio_.sum())

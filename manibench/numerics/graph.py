@@ -86,7 +86,7 @@ def core_graph(
 
     kept, core = np.arange(len(points)), np.ascontiguousarray(points)
     k, searched = counts(len(kept))
-    neighbors, distances = search(core, searched)
+    neighbors, distances = search.once(core, searched)
     for find in (_near_twins, _strays):
         stay = ~find(neighbors[:, :k], distances[:, :k], distances[:, -1])
         # Setting points aside must not take neighbours from those that remain.
@@ -100,7 +100,7 @@ def core_graph(
             # Then the rest are fitted exactly as if the others had never been there.
             order = canonical_order(core)
             kept, core = kept[order], core[order]
-            neighbors, distances = search(core, searched)
+            neighbors, distances = search.once(core, searched)
     return Graph(core, neighbors[:, :k], distances[:, :k], np.ones((len(kept), k))), kept
 
 

@@ -1,6 +1,5 @@
 """The scikit-learn surface that wrappers of other libraries' methods share."""
 
-import os
 import warnings
 from abc import ABC, abstractmethod
 from typing import Any, Self
@@ -17,11 +16,6 @@ from manibench.numerics.precision import Units, check_single_precision, distinct
 from manibench.numerics.settings import check_dimension, whole
 
 _SAMPLE = 256
-
-
-def thread_limit() -> int:
-    """The threads that a fit may use. The host states them in `OMP_NUM_THREADS`."""
-    return int(os.environ.get("OMP_NUM_THREADS", "").partition(",")[0] or 1)
 
 
 class LibraryEmbedder(TransformerMixin, BaseEstimator, ABC):  # type: ignore[misc]

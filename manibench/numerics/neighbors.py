@@ -6,12 +6,13 @@ from scipy.spatial import cKDTree
 from manibench.data import BoolArray, FloatArray, IntArray
 from manibench.errors import Inapplicable
 from manibench.numerics.sharing import shared
+from manibench.numerics.threads import in_parallel, thread_limit
 
 TREE_FEATURES = 20
 """The widest data for which a tree makes exact search quick."""
 
 _BLOCK_ELEMENTS = 2**20
-_MANY_POINTS, _LARGE_BLOCK_ELEMENTS = 10_000, 2**23
+_MANY_POINTS, _TILE = 10_000, 1024
 _GAP_ELEMENTS = 2**17
 _SORT_COLUMNS = 16
 _TIE_MARGINS = (4, 128)
@@ -57,7 +58,18 @@ def nearest_neighbors(
     """Indices into `X` of each query's `k` nearest rows, and their distances, nearest first.
 
     Without `queries`, each row of `X` is one, and is never its own neighbour.
+
+    Example:
+        >>> nearest_neighbors(np.array([[0.0], [1], [3]]), 1)[0].ravel()
+        array([1, 0, 1])
     """
+    return exact_neighbors(X, k, queries)
+
+
+def exact_neighbors(
+    X: FloatArray, k: int, queries: FloatArray | None = None
+) -> tuple[IntArray, FloatArray]:
+    """`nearest_neighbors`, for a search that no other fit of a sweep is likely to repeat."""
     available = len(X) - (queries is None)
     if not 0 < k <= available:
         raise Inapplicable(
@@ -94,7 +106,7 @@ def neighbors_of(X: FloatArray, k: int, rows: IntArray) -> tuple[IntArray, Float
         >>> neighbors_of(np.array([[0.0], [1], [3]]), 1, np.array([2]))
         (array([[1]]), array([[2.]]))
     """
-    found, distances = nearest_neighbors(X, k + 1, X[rows])
+    found, distances = exact_neighbors(X, k + 1, X[rows])
     # A point that its twins crowd out of its own list gives up the last place instead.
     others = np.argsort(found == rows[:, None], axis=1, kind="stable")[:, :k]
     return np.take_along_axis(found, others, axis=1), np.take_along_axis(distances, others, axis=1)
@@ -115,28 +127,52 @@ def distances_to(X: FloatArray, found: IntArray, queries: FloatArray) -> FloatAr
 def _search_tree(
     points: FloatArray, order: IntArray, asked: FloatArray, count: int
 ) -> tuple[IntArray, FloatArray]:
-    distances, found = cKDTree(points[order]).query(asked, count)
+    distances, found = cKDTree(points[order]).query(asked, count, workers=thread_limit())
     return found.reshape(-1, count), distances.reshape(-1, count)
 
 
 def _search_blocks(
     points: FloatArray, order: IntArray, asked: FloatArray, count: int
 ) -> tuple[IntArray, FloatArray]:
-    centred = points[order]
     # One huge value would drag a mean, and with it the precision of every inner product.
-    centre = np.median(centred[:_CENTRE_SAMPLE], axis=0)
-    centred -= centre
-    half_norms = np.einsum("ij,ij->i", centred, centred) / 2
-    found = np.empty((len(asked), count), dtype=np.intp)
-    # Each block reads all the points, so many points need larger blocks.
-    elements = _LARGE_BLOCK_ELEMENTS if len(points) > _MANY_POINTS else _BLOCK_ELEMENTS
-    step = max(1, elements // max(len(points), count * points.shape[1]))
-    for start in range(0, len(asked), step):
-        block = slice(start, start + step)
-        scores = half_norms - (asked[block] - centre) @ centred.T
-        found[block] = np.argpartition(scores, count - 1, axis=1)[:, :count]
+    centre = np.median(points[order[:_CENTRE_SAMPLE]], axis=0)
+    if len(points) > _MANY_POINTS:
+        parts = np.array_split(asked, len(asked) // _TILE + 1)
+        found = in_parallel(lambda part: _scan(points, order, centre, part, count), parts)
+    else:
+        centred = points[order] - centre
+        half_norms = np.einsum("ij,ij->i", centred, centred) / 2
+        step = max(1, _BLOCK_ELEMENTS // max(len(points), count * points.shape[1]))
+
+        def nearest(start: int) -> IntArray:
+            scores = half_norms - (asked[start : start + step] - centre) @ centred.T
+            return np.argpartition(scores, count - 1, axis=1)[:, :count].copy()
+
+        found = in_parallel(nearest, range(0, len(asked), step))
     # Inner products find the candidates, but only differences give twins a distance of 0.
-    return found, distances_to(points, order[found], asked)
+    return (joined := np.concatenate(found)), distances_to(points, order[joined], asked)
+
+
+def _scan(
+    points: FloatArray, order: IntArray, centre: FloatArray, asked: FloatArray, count: int
+) -> IntArray:
+    """The nearest `count` places in `order`, reading the points a tile at a time, uncopied."""
+    asked = asked - centre
+    found = np.zeros((len(asked), count), dtype=np.intp)
+    best = np.full(found.shape, np.inf)
+    for start in range(0, len(points), _TILE):
+        centred = points[order[start : start + _TILE]]
+        centred -= centre
+        scores = asked @ centred.T
+        np.subtract(np.einsum("ij,ij->i", centred, centred) / 2, scores, out=scores)
+        # After the first tiles, most queries gain nothing from another.
+        rows = np.flatnonzero(scores.min(axis=1) < best.max(axis=1))
+        scores = np.hstack([best[rows], scores[rows]])
+        kept = np.argpartition(scores, count - 1, axis=1)[:, :count]
+        former = np.take_along_axis(found[rows], kept.clip(max=count - 1), axis=1)
+        found[rows] = np.where(kept < count, former, start + kept - count)
+        best[rows] = np.take_along_axis(scores, kept, axis=1)
+    return found
 
 
 def _without_rounding_noise(distances: FloatArray) -> FloatArray:

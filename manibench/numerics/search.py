@@ -1,5 +1,6 @@
 """The neighbour search of a fit: exact, or approximate where exact search would be slow."""
 
+import hashlib
 from dataclasses import dataclass, field
 from importlib import import_module
 
@@ -8,23 +9,36 @@ import numpy as np
 from manibench.data import BoolArray, FloatArray, IntArray
 from manibench.errors import unknown
 from manibench.numerics.approximate import approximate_neighbors
-from manibench.numerics.neighbors import TREE_FEATURES, nearest_neighbors, neighbors_of
+from manibench.numerics.neighbors import (
+    TREE_FEATURES,
+    canonical_order,
+    nearest_neighbors,
+    neighbors_of,
+)
+from manibench.numerics.progress import announce
 
 MODES = ("auto", "exact", "approximate")
 EXACT_POINTS = 10_000
 """The most points that "auto" searches exactly, however wide they are."""
+EXACT_FEATURES = 8
+"""The most features that "auto" searches exactly, however many points there are."""
 
 _CHEAP_POINTS = 5000
+_FEW_QUERIES = 2000
 _LEAST_RECALL = 0.9
 _MOST_MENDED = 0.05
+_DIGEST_ROWS = 256
 
 
 @dataclass
 class NeighborSearch:
     """Finds each point's nearest others, and keeps account of how well it did.
 
+    On large data it remembers its answers. Asking again about the same points, in any order and
+    for as many neighbours or fewer, costs no search.
+
     Attributes:
-        mode: "exact", "approximate", or "auto": approximate above 10,000 points of over 20
+        mode: "exact", "approximate", or "auto": approximate above 10,000 points of over 8
             features, unless that finds under 90 % of the true neighbours.
         recalls: For each approximate search so far, the share of true neighbours in a sample.
 
@@ -38,6 +52,9 @@ class NeighborSearch:
 
     mode: str = "auto"
     recalls: list[float] = field(default_factory=list, init=False)
+    _answers: dict[bytes, tuple[IntArray, FloatArray]] = field(
+        default_factory=dict, init=False, repr=False, compare=False
+    )
 
     def __post_init__(self) -> None:
         if self.mode not in MODES:
@@ -45,17 +62,45 @@ class NeighborSearch:
 
     def __call__(self, X: FloatArray, k: int) -> tuple[IntArray, FloatArray]:
         """Shapes (n, k). The nearest other rows to each row of `X`, and their distances."""
+        if not self.is_dear(*X.shape) or k < 1:
+            return self.once(X, k)
+        order = canonical_order(X)
+        place, key = np.argsort(order), _digest(X, order)
+        if key not in self._answers or self._answers[key][0].shape[1] < k:
+            neighbors, distances = self.once(X, k)
+            self._answers[key] = place[neighbors[order]], distances[order]
+        neighbors, distances = self._answers[key]
+        return order[neighbors[place, :k]], distances[place, :k]
+
+    def once(self, X: FloatArray, k: int) -> tuple[IntArray, FloatArray]:
+        """The same as a call, but nothing is remembered."""
+        if len(X) > _CHEAP_POINTS:
+            announce("finding neighbours")
+        return self._find(X, k, None)
+
+    def near(self, X: FloatArray, k: int, queries: FloatArray) -> tuple[IntArray, FloatArray]:
+        """Shapes (m, k). The rows of `X` nearest to each of m new points, and their distances.
+
+        For up to 2000 points an exact search is quicker than building the index, so they get one.
+        """
+        if len(queries) <= _FEW_QUERIES:
+            return nearest_neighbors(X, k, queries)
+        return self._find(X, k, queries)
+
+    def _find(
+        self, X: FloatArray, k: int, queries: FloatArray | None
+    ) -> tuple[IntArray, FloatArray]:
         # The exact search refuses a k that is out of range.
         if self.approximates(*X.shape) and 0 < k < len(X):
-            neighbors, distances, recalls = approximate_neighbors(X, k)
+            neighbors, distances, recalls = approximate_neighbors(X, k, queries)
             if self.mode == "approximate" or recalls.mean() >= _LEAST_RECALL:
                 self.recalls.append(float(recalls.mean()))
                 return neighbors, distances
-        return nearest_neighbors(X, k)
+        return nearest_neighbors(X, k, queries)
 
     def approximates(self, n_samples: int, n_features: int) -> bool:
         """Whether data of this shape goes to the approximate index."""
-        is_slow = n_samples > EXACT_POINTS and n_features > TREE_FEATURES
+        is_slow = n_samples > EXACT_POINTS and n_features > EXACT_FEATURES
         return is_slow if self.mode == "auto" else self.mode == "approximate"
 
     def is_dear(self, n_samples: int, n_features: int) -> bool:
@@ -70,7 +115,7 @@ class NeighborSearch:
         k = neighbors.shape[1]
         bereft = np.flatnonzero(~stay[neighbors[stay]].all(axis=1))
         if len(bereft) > _MOST_MENDED * len(X):
-            return self(X, k)
+            return self.once(X, k)
         neighbors, distances = (np.cumsum(stay) - 1)[neighbors[stay]], distances[stay]
         if len(bereft):
             neighbors[bereft], distances[bereft] = neighbors_of(X, k, bereft)
@@ -78,9 +123,17 @@ class NeighborSearch:
 
     def warm_up(self, n_samples: int) -> None:
         """Load the index's library, if so many points may need it. It compiles nothing."""
-        if self.approximates(n_samples, TREE_FEATURES + 1):
-            import_module("faiss")
+        if self.approximates(n_samples, EXACT_FEATURES + 1):
+            import_module("faiss.contrib.inspect_tools")
 
     def diagnostics(self) -> dict[str, float | str]:
         """The lowest recall, if any search was approximate."""
         return {"neighbor_recall": min(self.recalls)} if self.recalls else {}
+
+
+def _digest(X: FloatArray, order: IntArray) -> bytes:
+    """Identifies `X[order]`, without copying it whole."""
+    digest = hashlib.sha256(f"{X.shape} {X.dtype}".encode())
+    for start in range(0, len(X), _DIGEST_ROWS):
+        digest.update(X[order[start : start + _DIGEST_ROWS]].tobytes())
+    return digest.digest()

@@ -7,8 +7,9 @@ import openTSNE
 from numpy.typing import ArrayLike
 
 from manibench.data import FloatArray
-from manibench.numerics.library import LibraryEmbedder, limit_points, require_points, thread_limit
+from manibench.numerics.library import LibraryEmbedder, limit_points, require_points
 from manibench.numerics.settings import positive
+from manibench.numerics.threads import thread_limit
 from manibench_tsne.exact import exact_gradient
 
 _GRID_DIMENSIONS = 2

@@ -11,8 +11,9 @@ from numpy.typing import ArrayLike
 
 from manibench.data import FloatArray
 from manibench.errors import InputError
-from manibench.numerics.library import LibraryEmbedder, require_points, thread_limit
+from manibench.numerics.library import LibraryEmbedder, require_points
 from manibench.numerics.settings import neighbor_count
+from manibench.numerics.threads import thread_limit
 
 _NOTICES = r"n_jobs value|compatibility_layout was not set"
 _DEFAULT_NEIGHBORS = 15

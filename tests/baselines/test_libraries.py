@@ -13,7 +13,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.random_projection import GaussianRandomProjection
 
 from manibench import Inapplicable
-from manibench.numerics.library import thread_limit
+from manibench.numerics.threads import thread_limit
 from manibench_tsne.exact import exact_gradient
 
 pytestmark = pytest.mark.xdist_group("compiled")

@@ -6,8 +6,9 @@ from hypothesis.extra.numpy import arrays
 from scipy.spatial.distance import cdist
 
 from manibench import InputError
-from manibench.numerics import approximate, embedder, search
+from manibench.numerics import approximate, embedder, neighbors, search
 from manibench.numerics.graph import core_graph, distinct_rows
+from manibench.numerics.inverted_file import InvertedFile
 from manibench.numerics.neighbors import nearest_neighbors, sort_rows
 from manibench.numerics.search import NeighborSearch
 from manibench_atlas import Atlas, AtlasEnsemble, LocalPCA
@@ -26,8 +27,16 @@ def true_recall(X, found):
 
 @pytest.fixture
 def poor_index(monkeypatch):
-    for name, value in {"_LINKS": 6, "_EFFORTS": (1,), "_LEAST_EFFORT": 1}.items():
-        monkeypatch.setattr(approximate, name, value)
+    monkeypatch.setattr(approximate, "_PROBES", (1,))
+    monkeypatch.setattr(approximate, "_QUERY_ROWS", 500)
+    search_all = InvertedFile.search
+
+    def search_some(index, queries, count, probes):
+        # Each query then misses the neighbours that lie in every other cell.
+        half = InvertedFile(index.centres[::2], index.members[::2], index.factors[::2])
+        return search_all(half, queries, count, probes)
+
+    monkeypatch.setattr(InvertedFile, "search", search_some)
 
 
 @given(
@@ -54,8 +63,21 @@ def test_rows_are_sorted_and_told_apart_as_numpy_does(X):
         np.vstack([WIDE, np.full(30, 1e100)]),
         np.vstack([WIDE, np.repeat(WIDE[:2], 150, axis=0)]),
         WIDE[:9],
+        NOISE,
+        np.vstack([WIDE, WIDE + 1e5]),
+        np.sin(np.linspace(0, 1, 3000)[:, None] ** 3 * np.arange(1, 31) / 10),
     ],
-    ids=["plain", "tiny", "huge and far", "one huge row", "twins", "few"],
+    ids=[
+        "plain",
+        "tiny",
+        "huge and far",
+        "one huge row",
+        "twins",
+        "few",
+        "noise",
+        "apart",
+        "dense",
+    ],
 )
 def test_approximate_neighbors_are_nearly_all_true_and_their_distances_exact(X):
     found, distances = NeighborSearch("approximate")(X, 8)
@@ -79,6 +101,37 @@ def test_neither_row_order_nor_threads_change_the_answer(poor_index, monkeypatch
     assert np.array_equal(order[NeighborSearch("approximate")(NOISE[order], 10)[0]], found[order])
 
 
+def test_asking_again_about_the_same_points_needs_no_search():
+    finder, order = NeighborSearch("approximate"), np.random.default_rng(1).permutation(len(WIDE))
+    found, distances = finder(WIDE, 10)
+    again = finder(WIDE[order], 6)
+    assert np.array_equal(order[again[0]], found[order, :6])
+    assert np.array_equal(again[1], distances[order, :6])
+    assert len(finder.recalls) == 1
+    assert true_recall(WIDE, finder(WIDE, 11)[0]) > 0.99
+    assert finder(2 * WIDE, 6)[1] == pytest.approx(2 * distances[:, :6])
+    assert len(finder.recalls) == 3
+
+
+def test_many_new_points_get_the_index(monkeypatch):
+    monkeypatch.setattr(search, "_FEW_QUERIES", 10)
+    finder = NeighborSearch("approximate")
+    found, distances = finder.near(WIDE[:400], 5, WIDE[300:])
+    assert np.mean(found == cdist(WIDE[300:], WIDE[:400]).argsort()[:, :5]) > 0.99
+    assert not distances[:100, 0].any()
+    assert finder.diagnostics()["neighbor_recall"] > 0.99
+
+
+@pytest.mark.parametrize("tile", [7, 100])
+def test_exact_search_by_tiles_gives_what_one_product_does(monkeypatch, tile):
+    X = WIDE[:250].round()
+    expected = nearest_neighbors(X, 8)
+    monkeypatch.setattr(neighbors, "_MANY_POINTS", 0)
+    monkeypatch.setattr(neighbors, "_TILE", tile)
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    np.testing.assert_equal(nearest_neighbors(X, 8), expected)
+
+
 def test_auto_searches_exactly_where_the_index_is_poor(poor_index, monkeypatch):
     monkeypatch.setattr(search, "EXACT_POINTS", 100)
     finder = NeighborSearch()
@@ -87,7 +140,7 @@ def test_auto_searches_exactly_where_the_index_is_poor(poor_index, monkeypatch):
 
 
 def test_only_large_and_wide_data_is_approximated_unless_forced():
-    shapes = (10_000, 784), (10**6, 20), (10_001, 21)
+    shapes = (10_000, 784), (10**6, 8), (10_001, 9)
     assert [NeighborSearch().approximates(*shape) for shape in shapes] == [False, False, True]
     assert not any(NeighborSearch("exact").approximates(*shape) for shape in shapes)
     with pytest.raises(InputError, match="approximate"):

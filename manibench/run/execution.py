@@ -10,7 +10,7 @@ from typing import Any, cast
 from manibench.errors import InputError
 from manibench.run import dimension, importing
 from manibench.run.fingerprint import digest
-from manibench.run.identity import repeat_command, request_hash
+from manibench.run.identity import metric_options, repeat_command, request_hash
 from manibench.run.job import Job, changed, changed_metric, key_of, preparation_of
 from manibench.run.loading import Loaded, loading_limits
 from manibench.run.plan import Grid, plan
@@ -97,8 +97,8 @@ def _selected(job: Job, grid: Grid, runs: list[Run], criterion: Metric, rule: st
     dims = list(dict.fromkeys(fit.dim for fit in grid.fits))
     options: dict[str, Any] = {f"grid.{job.method.name}.{k}": v for k, v in job.grid.items()}
     options |= {"dim": dims, "tune_dim": True} if len(dims) > 1 else {"dim": dims[0]}
-    options |= {"metrics": [m.name for m in metrics], "select": rule, "select_by": criterion.name}
-    options |= {f"metric.{m.name}.{k}": v for m in metrics for k, v in changed_metric(m).items()}
+    options |= metric_options([(metric.name, changed_metric(metric)) for metric in metrics])
+    options |= {"select": rule, "select_by": criterion.name}
     request = request_hash(job, None if len(dims) > 1 else dims[0], job.params)
     selection, setting = cast(Selection, rule), scrub(changed(job.method, job.params))
     record = replace(

@@ -3,6 +3,7 @@
 import dataclasses
 import hashlib
 import uuid
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -84,6 +85,12 @@ def repeat_command(job: Job, params: dict[str, Any], options: dict[str, Any]) ->
     overrides |= _overrides("dataset", job.dataset, job.dataset_params)
     threads = {"threads": job.settings.threads} if job.settings.threads > 1 else {}
     return command(scrub(overrides | {"seed": job.settings.seed} | threads | options))
+
+
+def metric_options(metrics: Sequence[tuple[str, dict[str, Any]]]) -> dict[str, Any]:
+    """The options that ask for these metrics, each with its changed parameters."""
+    changes = {f"metric.{name}.{k}": v for name, params in metrics for k, v in params.items()}
+    return {"metrics": list(dict(metrics))} | changes
 
 
 def _overrides(group: str, spec: Method | Dataset, params: dict[str, Any]) -> dict[str, Any]:

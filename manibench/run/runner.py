@@ -14,7 +14,13 @@ from manibench.registry import installed, missing_requirement
 from manibench.run import fitting, measuring
 from manibench.run.checks import checked_embedding
 from manibench.run.estimators import Recipe
-from manibench.run.identity import blank_record, metric_version, output_version, repeat_command
+from manibench.run.identity import (
+    blank_record,
+    metric_options,
+    metric_version,
+    output_version,
+    repeat_command,
+)
 from manibench.run.job import SOURCE, Job, changed_metric, estimator_of, key_of
 from manibench.run.loading import Loaded
 from manibench.run.needs import needs_embedding, offered, outputs_for, used_by
@@ -207,9 +213,7 @@ class Runner:
         )
 
     def _command(self, fit: Fit, metrics: list[tuple[str, dict[str, Any]]]) -> str:
-        options = {"dim": fit.dim, "metrics": list(dict(metrics))}
-        options |= {f"metric.{n}.{k}": v for n, params in metrics for k, v in params.items()}
-        return repeat_command(self.job, fit.params, options)
+        return repeat_command(self.job, fit.params, {"dim": fit.dim} | metric_options(metrics))
 
 
 def _measurement(metric: Metric, score: Score, run: Run) -> Measurement:

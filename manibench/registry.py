@@ -16,8 +16,10 @@ from manibench.specs import REQUIRED, Dataset, Figure, Method, Metric, OutputKin
 
 Spec = TypeVar("Spec", Method, Dataset, Metric, OutputKind, Figure)
 
-ANSWERS = frozenset({"labels", "truth"})
+ANSWERS = frozenset({"labels", "truth", "skeleton"})
 """The needs that the data meets. No method sees them."""
+
+_RESERVED = (*ANSWERS, "seed", "scores", "refit", "fit_model")
 
 
 @dataclass(frozen=True)
@@ -150,7 +152,7 @@ def _check(spec: Method | Dataset | Metric | OutputKind | Figure) -> None:
             code = spec.function
         case OutputKind():
             code = spec.function or REQUIRED
-            if not spec.name.isidentifier() or spec.name in (*ANSWERS, "seed", "scores", "refit"):
+            if not spec.name.isidentifier() or spec.name in _RESERVED:
                 raise InputError(f"{spec.name!r} cannot name an output")
     if not isinstance(code, str) or not (":" in code or code == REQUIRED):
         raise InputError(f"{spec.name} must name its code as 'module:attribute', not {code!r}")

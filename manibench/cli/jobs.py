@@ -11,7 +11,7 @@ from manibench.errors import InputError
 from manibench.run.execution import execute, limits_of, previewed, scratch_log, with_embedding
 from manibench.run.job import Job
 from manibench.run.loading import Loaded, load
-from manibench.run.plan import suits
+from manibench.run.plan import metrics_for, suits
 from manibench.sandbox.limits import Limits
 from manibench.sandbox.worker import Worker
 from manibench.store import Store
@@ -56,6 +56,9 @@ def run_job(job: Job, journal_folder: Path, at_once: int) -> None:
     try:
         loaded = _load(job, store, worker, limits)
         journal.write(notes=[f"{job.dataset.name}: {note}" for note in _notes(job, loaded)])
+        if not job.method.embeds and not metrics_for(job, loaded.data):
+            reason = "it makes no embedding, and no metric here scores a model of the data"
+            journal.write(notes=[f"Leaving out {job.method.name}: {reason}."], progress=1)
         job = with_embedding(job, loaded, store, worker, limits)
         for run, share in execute(job, loaded, store, worker, limits):
             line = _line(run.record) if run.fitted else ""

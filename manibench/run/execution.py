@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from manibench.errors import InputError
+from manibench.outputs import MODELS
 from manibench.run import dimension, importing
 from manibench.run.fingerprint import digest
 from manibench.run.identity import metric_options, repeat_command, request_hash
@@ -44,8 +45,8 @@ def execute(
     grids = plan(job, loaded.data)
     runner, rules = Runner(job, loaded, store, worker, limits), job.settings.select
     steps = sum(len(grid.fits) + (len(rules) if grid.criterion else 0) for grid in grids)
-    for grid in grids:
-        runs = []
+    for planned in grids:
+        grid, runs = _for_the_method(planned, runner), []
         for fit in grid.fits:
             runs.append(runner.complete(fit, "grid" if grid.criterion else "fixed"))
             yield runs[-1], 1 / steps
@@ -89,6 +90,12 @@ def scratch_log(store: Store, problem: str = "") -> Iterator[Path]:
     except Failure as failure:
         raise InputError(f"{problem} {failure.message}") from None
     log.unlink(missing_ok=True)
+
+
+def _for_the_method(grid: Grid, runner: Runner) -> Grid:
+    if grid.criterion is None or grid.otherwise is None:
+        return grid
+    return grid if runner.offers(grid.fits[0], MODELS & {*grid.criterion.needs}) else grid.otherwise
 
 
 def _selected(job: Job, grid: Grid, runs: list[Run], criterion: Metric, rule: str) -> Run:

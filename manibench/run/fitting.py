@@ -100,6 +100,23 @@ def refit(
     return checked_embedding(known, train, recipe.dim), checked_embedding(new, test, recipe.dim)
 
 
+def fit_model(
+    recipe: Recipe, limits: Limits, without_embedding: Mapping[str, Any] | None, train: FloatArray
+) -> Any:
+    """A fresh estimator, fitted to `train`. Given the parameters for it, it makes no embedding."""
+    shortcut = replace(recipe, params={**recipe.params, **(without_embedding or {})})
+    estimator = _ready(shortcut, limits, train)
+    with stage(FIT, limits):
+        (estimator.fit if hasattr(estimator, "fit") else estimator.fit_transform)(train.copy())
+    return estimator
+
+
+def has_members(recipe: Recipe, limits: Limits, members: Sequence[str]) -> bool:
+    """Whether the estimator has all of these before it is fitted."""
+    with stage("import", limits.at_least()):
+        return set(members) <= set(members_of(build(recipe)))
+
+
 def _ready(recipe: Recipe, limits: Limits, X: FloatArray) -> Any:
     with stage("import", limits.at_least()):
         resolve(recipe.code)

@@ -1,6 +1,7 @@
 """A job's fits on loaded data: their dimensions, grid points and metrics."""
 
 import itertools
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +9,7 @@ from manibench.data import Data
 from manibench.errors import InputError
 from manibench.registry import ANSWERS, installed
 from manibench.run.job import Job, configured
+from manibench.run.needs import needs_model
 from manibench.specs import Metric
 
 
@@ -22,16 +24,22 @@ class Fit:
 
 @dataclass(frozen=True)
 class Grid:
-    """Fits to choose from by `criterion`, or a single fixed one if that is None."""
+    """Fits to choose from by `criterion`, or a single fixed one if that is None.
+
+    Attributes:
+        otherwise: Where `criterion` scores a model of the data: the grid for a method that is none.
+    """
 
     fits: list[Fit]
     criterion: Metric | None = None
+    otherwise: "Grid | None" = None
 
 
 def plan(job: Job, data: Data) -> list[Grid]:
     """The job's fits on this data."""
     settings = job.settings
-    metrics = [metric for metric in job.metrics if suits(metric, data)]
+    if not (metrics := metrics_for(job, data)) and not job.method.embeds:
+        return []
     if job.imported:
         return [Grid([Fit(job.source.shape[1], job.params, metrics)])]
     if settings.published:
@@ -43,17 +51,29 @@ def plan(job: Job, data: Data) -> list[Grid]:
     if not job.grid and not together:
         return [Grid([Fit(dim, job.params, metrics)]) for dim in dims]
     criterion = _criterion(job, data)
-    if together and not ANSWERS & {*criterion.needs}:
+    if together and not ANSWERS & {*criterion.needs} and not needs_model(criterion):
         raise InputError(
             f"tune_dim needs labels, and {job.dataset.name} has none. Without them it would just "
             f"pick the largest dim, since {criterion.name} improves with it. Try dim=auto."
         )
-    metrics += [] if criterion in metrics else [criterion]
     points = [dict(zip(job.grid, v, strict=True)) for v in itertools.product(*job.grid.values())]
-    return [
-        Grid([Fit(dim, job.params | p, metrics) for dim in block for p in points], criterion)
-        for block in ([dims] if together else [[dim] for dim in dims])
-    ]
+
+    def grid(block: Sequence[int], by: Metric, otherwise: Grid | None = None) -> Grid:
+        measured = metrics if by in metrics else [*metrics, by]
+        return Grid(
+            [Fit(d, job.params | p, measured) for d in block for p in points], by, otherwise
+        )
+
+    if together:
+        return [grid(dims, criterion)]
+    named = _select_by(job)
+    falls_back = needs_model(criterion) and not needs_model(named) and suits(named, data)
+    return [grid([dim], criterion, grid([dim], named) if falls_back else None) for dim in dims]
+
+
+def metrics_for(job: Job, data: Data) -> list[Metric]:
+    """The job's metrics that suit the data and, for a method with no embedding, the method."""
+    return [m for m in job.metrics if suits(m, data) and (job.method.embeds or needs_model(m))]
 
 
 def suits(metric: Metric, data: Data) -> bool:
@@ -68,15 +88,24 @@ def is_headline(metric: Metric) -> bool:
 
 
 def _criterion(job: Job, data: Data) -> Metric:
-    """A metric that validates: the one named, or one asked for, or any. Else `select_by`."""
-    settings = job.settings
-    named = configured(settings.select_by, settings.metric.get(settings.select_by, {}))
-    for pool in ([named], job.metrics, installed().metrics.specs.values()):
+    """A metric that validates: the one named, or one asked for, or any. Else `select_by`.
+
+    One that suits all data displaces `select_by` only if it is asked for and `select_by` is not.
+    """
+    named = _select_by(job)
+    asked = [m for m in job.metrics if named not in job.metrics or ANSWERS & {*m.needs}]
+    others = [m for m in installed().metrics.specs.values() if ANSWERS & {*m.needs}]
+    for pool in ([named], asked, others):
         if validating := [metric for metric in pool if metric.validates and suits(metric, data)]:
             return max(validating, key=is_headline)
     if not suits(named, data):
         raise InputError(f"select_by={named.name} does not apply to {job.dataset.name}.")
     return named
+
+
+def _select_by(job: Job) -> Metric:
+    name = job.settings.select_by
+    return configured(name, job.settings.metric.get(name, {}))
 
 
 def _published_fits(job: Job, data: Data) -> list[Fit]:

@@ -1,5 +1,7 @@
 """Brings one run up to date: takes what the store has, and fits and measures only the rest."""
 
+import os
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -7,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from manibench.data import Output, Score
+from manibench.data import FloatArray, Output, Score
 from manibench.errors import InputError
 from manibench.outputs import EMBEDDING
 from manibench.registry import installed, missing_requirement
@@ -64,6 +66,15 @@ class Runner:
         if log.exists() and not log.stat().st_size:
             log.unlink(missing_ok=True)
         return commit(self.store, run)
+
+    def offers(self, fit: Fit, outputs: Iterable[str]) -> bool:
+        """Whether the method has these outputs. If it cannot be built, its runs will say why."""
+        members = [installed().outputs[name].member for name in outputs]
+        arguments = self._recipe(fit), self.limits, members
+        try:
+            return bool(self.worker.call(Path(os.devnull), fitting.has_members, *arguments))
+        except Failure:
+            return True
 
     def _import(self, blank: Record) -> Run:
         try:
@@ -124,7 +135,12 @@ class Runner:
     def _measure(self, fit: Fit, run: Run, log: Path) -> Run:
         record, arrays = run.record, dict(run.arrays)
         known = record.left_out | {key: m.version for key, m in record.metrics.items()}
-        due = [m for m in fit.metrics if known.get(key_of(m)) != metric_version(m)]
+        due = [
+            metric
+            for metric in fit.metrics
+            if known.get(key_of(metric)) != metric_version(metric)
+            or self._lacks_examples(metric, run)
+        ]
         if not due:
             return run
         served = [metric for metric in due if used_by(metric, record, arrays)]
@@ -136,7 +152,9 @@ class Runner:
             left_out.pop(key, None)
             if isinstance(outcome := outcomes.get(key), Score):
                 metrics[key] = _measurement(metric, outcome, run)
-                fields = vars(outcome).items()
+                fields = (
+                    vars(outcome) | {"examples": self._examples(metric, outcome, run)}
+                ).items()
                 arrays |= {f"{k}:{key}": v for k, v in fields if isinstance(v, np.ndarray)}
             elif outcome is not None:
                 problems.append(f"The metric {key} failed. {scrub(outcome.message)}")
@@ -148,6 +166,18 @@ class Runner:
         command = self._command(fit, scored) if scored else record.command
         record = replace(record, metrics=metrics, left_out=left_out, command=command)
         return replace(run, record=record, arrays=arrays).with_problem(*problems)
+
+    def _lacks_examples(self, metric: Metric, run: Run) -> bool:
+        key, wanted = key_of(metric), metric.examples and self.job.settings.thumbnails
+        return wanted and key in run.record.metrics and f"examples:{key}" not in run.arrays
+
+    def _examples(self, metric: Metric, score: Score, run: Run) -> FloatArray | None:
+        """They show the data, so they are stored only if that is asked for, or was before."""
+        allowed = self.job.settings.thumbnails or f"examples:{key_of(metric)}" in run.arrays
+        if not (metric.examples and allowed):
+            return None
+        # An empty array records that the metric has none for this data.
+        return np.empty(0) if score.examples is None else score.examples
 
     def _score(
         self, fit: Fit, metrics: list[Metric], run: Run, log: Path
@@ -175,6 +205,8 @@ class Runner:
             recipe = self._recipe(fit)
             outputs["refit"] = partial(fitting.refit, recipe, self.limits)
             outputs["new_estimator"] = partial(fitting.new_estimator, recipe)
+            shortcut = self.job.method.without_embedding
+            outputs["fit_model"] = partial(fitting.fit_model, recipe, self.limits, shortcut)
         return Output(seed=self.job.settings.seed, **outputs)
 
     def _recipe(self, fit: Fit) -> Recipe:
@@ -197,6 +229,8 @@ class Runner:
     def _shortcut(self, fit: Fit) -> dict[str, Any] | None:
         """The parameters that leave the embedding out, if the run can do without it."""
         shortcut = self.job.method.without_embedding
+        if not self.job.method.embeds:
+            return dict(shortcut or {})
         if shortcut is None:
             return None
         asked = all(fit.params.get(name, REQUIRED) == value for name, value in shortcut.items())

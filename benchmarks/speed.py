@@ -78,7 +78,7 @@ def metrics(data: Data) -> None:
 
     # Fresh objects, since the metrics cache their work by identity.
     fresh, output = Data(data.X), Output(data.X[:, :2].copy())
-    for metric in (local.trustworthiness, local.continuity, local.mrre, local.lcmc, local.stress):
+    for metric in (local.trustworthiness, local.continuity, local.mrre, local.lcmc):
         metric(fresh, output)
 
 
@@ -99,7 +99,7 @@ def peer_metrics(data: Data) -> None:
     from zadu.zadu import ZADU
 
     ranks = [{"id": name, "params": {"k": 10}} for name in ("tnc", "mrre", "lcmc")]
-    ZADU([*ranks, {"id": "sn_stress"}], data.X).measure(data.X[:, :2].copy())
+    ZADU(ranks, data.X).measure(data.X[:, :2].copy())
 
 
 def measure(work: Work, load: Callable[[], Data], repeats: int) -> Timing:
@@ -146,7 +146,7 @@ def rows(names: list[str], repeats: int) -> Iterator[tuple[str, Timing, str, Tim
             timed(partial(peer_ltsa, 2, 12, "auto"), small),
         )
     if "metrics" in names:
-        title = "Trustworthiness, continuity, MRRE, LCMC and stress, exact, 10,000 points"
+        title = "Trustworthiness, continuity, MRRE and LCMC, exact, 10,000 points"
         yield title, timed(metrics, small), "ZADU", timed(peer_metrics, small)
 
 

@@ -76,7 +76,7 @@ def manibench_metrics() -> list[Metric]:
         ),
         Metric(
             name="stress",
-            function="manibench_quality.local:stress",
+            function="manibench_quality.stress:stress",
             higher_is_better=False,
             scale="global",
             summary="Relative error of all distances, at the embedding's best scale",

@@ -1,5 +1,6 @@
 """Spearman correlations over pairs of points. All pairs are ranked together, so few points fit."""
 
+import logging
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -9,15 +10,17 @@ from scipy.sparse.csgraph import dijkstra
 
 from manibench import Data, Output, Score
 from manibench.data import BoolArray, FloatArray, IntArray
-from manibench.numerics.neighbors import canonical_order, nearest_neighbors
+from manibench.numerics.neighbors import nearest_neighbors
 from manibench.numerics.scaling import unit_scale
 from manibench_quality import N_NEIGHBORS
-from manibench_quality.distances import Space, comparable, sample
+from manibench_quality.distances import Space, comparable
+from manibench_quality.original import some_points
 from manibench_quality.parameters import MAX_NEIGHBORS, in_range
 from manibench_quality.ranks import correlation, mean_ranks
 
 MAX_POINTS = 2_500
 SAMPLED_SOURCES = 500
+GRAPH_POINTS = 10_000
 DIAGRAM_PAIRS = 1_000
 
 _BLOCK_ELEMENTS = 2**20
@@ -79,29 +82,30 @@ def _diagram(X: FloatArray, embedding: FloatArray, seed: int) -> FloatArray:
 
 @lru_cache(maxsize=1)
 def _straight(data: Data, seed: int) -> _Pairs:
-    points, note = _choose(data.X, seed)
+    points, note = some_points(data.X, MAX_POINTS, seed)
     chosen = ~np.tri(len(points), dtype=np.bool_)
     return _Pairs(points, chosen, mean_ranks(_distances(data.X[points], chosen)), note)
 
 
 @lru_cache(maxsize=1)
 def _along_graph(data: Data, seed: int, k: int) -> _Pairs:
-    points, note = _choose(data.X, seed)
+    logging.getLogger("manibench.progress").info("finding paths along the data")
+    points, note = some_points(data.X, MAX_POINTS, seed)
     n_sources = min(SAMPLED_SOURCES, len(points)) if note else len(points)
-    lengths = _path_lengths(unit_scale(data.X), points, n_sources, k)
+    if len(data.X) <= GRAPH_POINTS:
+        lengths = _path_lengths(unit_scale(data.X), points, n_sources, k)
+    else:
+        # A smaller sample is the start of a larger one.
+        nodes = some_points(data.X, GRAPH_POINTS, seed)[0]
+        lengths = _path_lengths(unit_scale(data.X[nodes]), np.arange(len(points)), n_sources, k)
     wanted = ~np.tri(*lengths.shape, dtype=np.bool_)
     chosen = wanted & np.isfinite(lengths)
     notes = [f"{note}, with paths from {n_sources} of them"] if note else []
+    if len(data.X) > GRAPH_POINTS:
+        notes.append(f"in the graph of {GRAPH_POINTS} sampled points")
     if (joined := chosen.sum() / wanted.sum()) < 1:
         notes.append(f"over the {joined:.1%} of pairs that the neighbour graph joins")
     return _Pairs(points, chosen, mean_ranks(lengths[chosen]), "; ".join(notes))
-
-
-def _choose(X: FloatArray, seed: int) -> tuple[IntArray, str]:
-    if len(X) <= MAX_POINTS:
-        return np.arange(len(X)), ""
-    points = canonical_order(X)[sample(len(X), MAX_POINTS, seed)]
-    return points, f"from a seeded sample of {MAX_POINTS} of the {len(X)} points"
 
 
 def _distances(X: FloatArray, chosen: BoolArray) -> FloatArray:

@@ -1,13 +1,14 @@
 """Whether an embedding shows where the data is dense."""
 
-from functools import lru_cache
+import logging
 
 import numpy as np
 
 from manibench import Data, Output, Score
 from manibench.data import FloatArray
 from manibench_quality import N_NEIGHBORS
-from manibench_quality.distances import Original, Space, comparable, original
+from manibench_quality.distances import Space, comparable
+from manibench_quality.original import Queries, original
 from manibench_quality.parameters import neighborhood
 from manibench_quality.ranks import correlation, mean_ranks
 
@@ -23,16 +24,14 @@ def density_preservation(
     if (embedding := comparable(data, output)) is None:
         return None
     source = original(data, output.seed)
-    value = correlation(_in_data(source, k), _radius_ranks(source, source.alike(embedding), k))
-    return None if value is None else Score(value, note or source.note)
+    queries = source.queries()
+    logging.getLogger("manibench.progress").info("measuring densities")
+    in_data = source.once(("radii", k), lambda: _radius_ranks(queries, source.space, k))
+    value = correlation(in_data, _radius_ranks(queries, source.alike(embedding), k))
+    return None if value is None else Score(value, note or queries.note)
 
 
-@lru_cache(maxsize=1)
-def _in_data(source: Original, k: int) -> FloatArray:
-    return _radius_ranks(source, source.space, k)
-
-
-def _radius_ranks(source: Original, space: Space, k: int) -> FloatArray:
+def _radius_ranks(queries: Queries, space: Space, k: int) -> FloatArray:
     # The k + 1 smallest distances include the point's own, which adds nothing.
-    sums = [np.partition(space.distances(block), k)[:, : k + 1].sum(1) for block in source.blocks]
+    sums = [np.partition(space.distances(block), k)[:, : k + 1].sum(1) for block in queries.blocks]
     return mean_ranks(np.concatenate(sums))

@@ -1,5 +1,6 @@
-"""The metrics that share one pass over the distances."""
+"""The metrics that share one pass over the ranks of each point's neighbours."""
 
+import logging
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -8,12 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from manibench import Data, InputError, Output, Score
-from manibench.data import FloatArray
-from manibench.numerics.kernels import kernel
+from manibench.data import FloatArray, IntArray
 from manibench_quality import N_NEIGHBORS, TIES
-from manibench_quality.distances import Original, comparable, original
+from manibench_quality.distances import comparable
+from manibench_quality.original import original, scattered
 from manibench_quality.parameters import neighborhood
 from manibench_quality.ranks import mean_ranks_of_neighbors, ranks_of_neighbors
+from manibench_quality.rounded import restored
 
 
 @dataclass(frozen=True)
@@ -23,21 +25,19 @@ class Comparison:
     Attributes:
         in_data: Shape (q, k). The ranks in the data of its neighbours in the embedding.
         in_embedding: Shape (q, k). The ranks in the embedding of its neighbours in the data.
-        fits: Shape (q, 4). See `_fit_scales`.
+        rows: Shape (q,). The queries' rows in the data.
     """
 
     n: int
     k: int
     in_data: NDArray[Any]
     in_embedding: NDArray[Any]
-    fits: FloatArray
-    source: Original
+    rows: IntArray
     note: str
 
     def score(self, values: FloatArray) -> Score:
         """The mean of the query points' own scores."""
-        points = self.source.by_row(values, self.source.queries)
-        return Score(float(values.mean()), self.note, points=points)
+        return Score(float(values.mean()), self.note, points=scattered(values, self.rows, self.n))
 
 
 _RANKERS = {"ordered": ranks_of_neighbors, "mean": mean_ranks_of_neighbors}
@@ -87,18 +87,6 @@ def lcmc(data: Data, output: Output, n_neighbors: int = N_NEIGHBORS) -> Score | 
     return found.score((found.in_data <= found.k).mean(axis=1) - found.k / (found.n - 1))
 
 
-def stress(data: Data, output: Output) -> Score | None:
-    """sqrt(Σ (d - α e)² / Σ d²) at the best α, for distances d in the data and e embedded."""
-    # Any k would do, and this one shares the pass with the default metrics.
-    found = _comparison("stress", data, output, N_NEIGHBORS)
-    if found is None:
-        return None
-    high, low, scales, residuals = found.fits.T
-    scale = np.average(scales, weights=low)
-    residual = residuals.sum() + low @ (scales - scale) ** 2
-    return Score(float(np.sqrt(residual / high.sum())), found.source.note)
-
-
 def _comparison(
     metric: str, data: Data, output: Output, n_neighbors: int, ties: str = TIES
 ) -> Comparison | None:
@@ -112,35 +100,17 @@ def _compare(data: Data, output: Output, k: int, note: str, ties: str) -> Compar
     if (embedding := comparable(data, output)) is None:
         return None
     source, rank = original(data, output.seed), _RANKERS[ties]
-    blocks = [
-        (rank(queries, low, high, k), rank(queries, high, low, k), _fit_scales(high, low))
-        for queries, high, low in source.beside(embedding)
-    ]
-    in_data, in_embedding, fits = (np.concatenate(parts) for parts in zip(*blocks, strict=True))
-    return Comparison(len(data.X), k, in_data, in_embedding, fits, source, note or source.note)
+    kept, embedded, blocks = source.rounded_distances, source.alike(embedding), []
+    logging.getLogger("manibench.progress").info("ranking neighbours")
+    for queries, codes in kept:
+        low = embedded.distances(queries)
+        high = restored(source.space, queries, codes, low, k)
+        blocks.append((rank(queries, low, high, k), rank(queries, high, low, k)))
+    in_data, in_embedding = (np.concatenate(parts) for parts in zip(*blocks, strict=True))
+    rows = source.order[kept.queries.points]
+    return Comparison(len(data.X), k, in_data, in_embedding, rows, note or kept.queries.note)
 
 
 def _within_reach(ranks: NDArray[Any], n: int, k: int) -> FloatArray:
     excess = np.maximum(ranks - k, 0).sum(axis=1)
     return np.asarray(1 - excess * 2 / (k * (2 * n - 3 * k - 1)))
-
-
-@kernel(fastmath=True)
-def _fit_scales(high: FloatArray, low: FloatArray) -> FloatArray:
-    """For each row: Σ d², Σ e², its own best α, and Σ (d - α e)².
-
-    The first three would do, but near a perfect fit their difference is all rounding.
-    """
-    fits = np.empty((len(high), 4))
-    for r in range(len(high)):
-        d, e = high[r], low[r]
-        dd = ee = de = residual = 0.0
-        for j in range(len(d)):
-            dd += d[j] * d[j]
-            ee += e[j] * e[j]
-            de += d[j] * e[j]
-        scale = de / ee
-        for j in range(len(d)):
-            residual += (d[j] - scale * e[j]) ** 2
-        fits[r, 0], fits[r, 1], fits[r, 2], fits[r, 3] = dd, ee, scale, residual
-    return fits

@@ -1,9 +1,12 @@
 """Neighbourhoods of every size. This sorts each row, so it is apart from the pass in `local`."""
 
+import logging
+
 import numpy as np
 
 from manibench import Data, Output, Score
-from manibench_quality.distances import comparable, original
+from manibench_quality.distances import comparable
+from manibench_quality.original import original
 from manibench_quality.ranks import all_ranks
 
 CURVE_POINTS = 100
@@ -18,15 +21,17 @@ def rnx_auc(data: Data, output: Output) -> Score | None:
         return None
     n = len(data.X)
     source = original(data, output.seed)
+    ranked, embedded = source.ranks, source.alike(embedding)
+    logging.getLogger("manibench.progress").info("ranking all points in the embedding")
     # A neighbour is in both neighbourhoods from the size that is the larger of its two ranks.
     joining = np.zeros(n, dtype=np.intp)
-    for queries, high, low in source.beside(embedding):
-        for query, *rows in zip(queries, high, low, strict=True):
-            in_data, in_embedding = (all_ranks(row, np.argsort(row), query) for row in rows)
+    for queries, ranks in ranked:
+        for query, in_data, row in zip(queries, ranks, embedded.distances(queries), strict=True):
+            in_embedding = all_ranks(row, np.argsort(row), query)
             joining += np.bincount(np.maximum(in_data, in_embedding), minlength=n)
     sizes = np.arange(1, n - 1)
-    kept = np.cumsum(joining[1:-1]) / (sizes * len(source.queries))
+    kept = np.cumsum(joining[1:-1]) / (sizes * len(ranked.queries.points))
     curve = ((n - 1) * kept - sizes) / (n - 1 - sizes)
     shown = np.unique(np.geomspace(1, n - 2, CURVE_POINTS).round().astype(np.intp))
     area = float(np.average(curve, weights=1 / sizes))
-    return Score(area, source.note, curve=np.column_stack([shown, curve[shown - 1]]))
+    return Score(area, ranked.queries.note, curve=np.column_stack([shown, curve[shown - 1]]))

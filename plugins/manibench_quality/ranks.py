@@ -32,7 +32,7 @@ def mean_ranks_of_neighbors(
     """Like `ranks_of_neighbors`, but points that tie by `ranker` share the mean of their ranks."""
     ranks = np.empty((len(queries), k))
     for r, query in enumerate(queries):
-        ascending, gaps = np.sort(ranker[r]), ranker[r, _nearest(chooser[r], query, k)]
+        ascending, gaps = np.sort(ranker[r]), ranker[r, nearest(chooser[r], query, k)]
         first = np.searchsorted(ascending, gaps * (1 - TIE)).clip(1)
         last = np.searchsorted(ascending, gaps * (1 + TIE), side="right") - 1
         ranks[r] = (first + last) / 2
@@ -44,7 +44,7 @@ def _count_ranks(queries: IntArray, chooser: FloatArray, ranker: FloatArray, k: 
     ranks = np.empty((len(queries), k), dtype=np.intp)
     for r, query in enumerate(queries):
         row = ranker[r]
-        for place, j in enumerate(_nearest(chooser[r], query, k)):
+        for place, j in enumerate(nearest(chooser[r], query, k)):
             at_most, below = row[j] * (1 + TIE), row[j] * (1 - TIE)
             ahead = _count_up_to(row[:j], at_most)
             ahead += _count_up_to(row[j + 1 :], np.nextafter(below, -1.0))
@@ -89,7 +89,8 @@ def correlation(first: FloatArray, second: FloatArray) -> float | None:
 
 
 @kernel()
-def _nearest(row: FloatArray, query: int, k: int) -> IntArray:
+def nearest(row: FloatArray, query: int, k: int) -> IntArray:
+    """The `k` nearest other points, the nearest first."""
     found = np.zeros(k, dtype=np.intp)
     bars = np.full(k, np.inf)
     last_bar = np.inf

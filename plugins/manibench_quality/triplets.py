@@ -1,13 +1,12 @@
 """Random triplet accuracy: a score of global structure whose cost hardly grows with the data."""
 
-from functools import lru_cache
-
 import numpy as np
 
 from manibench import Data, Output, Score
 from manibench.data import FloatArray, IntArray
 from manibench_quality import N_TRIPLETS
-from manibench_quality.distances import Original, Space, comparable, original
+from manibench_quality.distances import Space, comparable
+from manibench_quality.original import original, scattered
 from manibench_quality.parameters import in_range
 from manibench_quality.ranks import TIE
 
@@ -32,23 +31,24 @@ def triplet_accuracy(data: Data, output: Output, n_triplets: int = N_TRIPLETS) -
     if (embedding := comparable(data, output)) is None:
         return None
     source = original(data, output.seed)
-    triplets, in_data = _draw(source, n_triplets, output.seed)
+    triplets, in_data = source.once(
+        ("triplets", n_triplets, output.seed), lambda: _draw(source.space, n_triplets, output.seed)
+    )
     agreement = 1 - abs(in_data - _which_is_nearer(source.alike(embedding), triplets)) / 2
-    points = source.by_row(agreement.mean(axis=1), triplets[0, :, 0])
+    points = scattered(agreement.mean(axis=1), source.order[triplets[0, :, 0]], len(data.X))
     return Score(float(agreement.mean()), points=points)
 
 
-@lru_cache(maxsize=1)
-def _draw(source: Original, n_triplets: int, seed: int) -> tuple[IntArray, FloatArray]:
+def _draw(space: Space, n_triplets: int, seed: int) -> tuple[IntArray, FloatArray]:
     """Shape (3, anchors, m): equally many triplets for each anchor. Then the data's answers."""
-    rng, n = np.random.default_rng([seed, _TRIPLET_STREAM]), len(source.space.points)
+    rng, n = np.random.default_rng([seed, _TRIPLET_STREAM]), len(space.points)
     anchors = rng.permutation(n)[:n_triplets, None]
     shape = len(anchors), -(-n_triplets // n)
     # Two different steps round a circle of n reach two other points.
     first, second = rng.integers(1, n, shape), rng.integers(1, n - 1, shape)
     second += second >= first
     triplets = (anchors + np.stack([0 * first, first, second])) % n
-    return triplets, _which_is_nearer(source.space, triplets)
+    return triplets, _which_is_nearer(space, triplets)
 
 
 def _which_is_nearer(space: Space, triplets: IntArray) -> FloatArray:

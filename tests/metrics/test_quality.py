@@ -19,13 +19,16 @@ from zadu.measures import (
 )
 
 from manibench import Data, Output
-from manibench_quality import correlation, distances
+from manibench_quality import correlation, original
+from manibench_quality import stress as stress_module
 from manibench_quality.correlation import geodesic_correlation, shepard
 from manibench_quality.density import density_preservation
 from manibench_quality.distances import Space
-from manibench_quality.local import continuity, lcmc, mrre, stress, trustworthiness
+from manibench_quality.local import continuity, lcmc, mrre, trustworthiness
 from manibench_quality.multiscale import rnx_auc
 from manibench_quality.ranks import all_ranks, mean_ranks_of_neighbors, ranks_of_neighbors
+from manibench_quality.rounded import restored, rounded
+from manibench_quality.stress import stress
 from manibench_quality.triplets import triplet_accuracy
 
 BY_ROW = [trustworthiness, continuity, mrre, lcmc, stress, rnx_auc, density_preservation]
@@ -98,8 +101,8 @@ def test_each_point_s_score_matches_zadu(k):
 def test_sampled_points_keep_their_rows(monkeypatch):
     X, Y = noisy_projection(200)
     exact = continuity(Data(X), Output(Y)).points
-    monkeypatch.setattr(distances, "EXACT_POINTS", 100)
-    monkeypatch.setattr(distances, "SAMPLED_QUERIES", 50)
+    monkeypatch.setattr(original, "EXACT_POINTS", 100)
+    monkeypatch.setattr(original, "SAMPLED_QUERIES", 50)
     score = continuity(Data(X), Output(Y))
     scored = ~np.isnan(score.points)
     assert scored.sum() == 50
@@ -239,9 +242,11 @@ def test_samples_are_seeded_noted_and_near_the_exact_scores(monkeypatch):
     X, _ = make_s_curve(900, random_state=0)
     Y = X[:, :2]
     exact = scores(X, Y)
-    monkeypatch.setattr(distances, "EXACT_POINTS", 800)
-    monkeypatch.setattr(distances, "SAMPLED_QUERIES", 500)
+    monkeypatch.setattr(original, "EXACT_POINTS", 800)
+    monkeypatch.setattr(original, "SAMPLED_QUERIES", 500)
     monkeypatch.setattr(correlation, "MAX_POINTS", 600)
+    monkeypatch.setattr(correlation, "GRAPH_POINTS", 800)
+    monkeypatch.setattr(stress_module, "MAX_POINTS", 600)
     sampled = scores(X, Y)
     assert sampled == pytest.approx(exact, abs=0.04)
     assert sampled == scores(X, Y) != scores(X, Y, seed=1)
@@ -249,7 +254,8 @@ def test_samples_are_seeded_noted_and_near_the_exact_scores(monkeypatch):
     assert all("sample" in metric(data, output).note for metric in ALL)
 
 
-def test_the_data_s_distances_are_computed_once_and_each_embedding_s_once(monkeypatch):
+@pytest.mark.parametrize("exact_points", [100, 1000])
+def test_a_further_method_computes_no_row_of_the_data_s_distances(monkeypatch, exact_points):
     widths, compute = [], Space.distances
 
     def counted(space, queries):
@@ -257,18 +263,56 @@ def test_the_data_s_distances_are_computed_once_and_each_embedding_s_once(monkey
         return compute(space, queries)
 
     monkeypatch.setattr(Space, "distances", counted)
-    X, Y = noisy_projection(100)
+    monkeypatch.setattr(original, "EXACT_POINTS", exact_points)
+    monkeypatch.setattr(original, "SAMPLED_QUERIES", 50)
+    X, Y = noisy_projection(300)
     data = Data(X)
-    for output in Output(Y), Output(Y[:, :1], seed=1):
-        for metric in trustworthiness, continuity, mrre, lcmc, stress:
+    for output in Output(Y), Output(Y[:, :1]):
+        widths.clear()
+        for metric in *ALL, triplet_accuracy:
             metric(data, output)
-    assert widths == [6, 2, 1]
+    assert set(widths) == {1}
+
+
+def awkward_points(kind, n=700):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(n, 5))
+    return {
+        "plain": X,
+        "ties": (X > 0) @ ortho_group.rvs(5, random_state=0),
+        "near ties": X.round() + 1e-9 * rng.normal(size=X.shape),
+        "tight clusters": 1e-7 * X + np.arange(n)[:, None] % 5,
+        "heavy tails": X * np.exp(4 * rng.normal(size=(n, 1))),
+        "mostly one point": X * (np.arange(n)[:, None] % 7 == 0),
+    }[kind]
+
+
+@pytest.mark.parametrize(
+    "kind", ["plain", "ties", "near ties", "tight clusters", "heavy tails", "mostly one point"]
+)
+@pytest.mark.parametrize("k", [1, 10, 120])
+def test_rounded_distances_give_the_ranks_of_exact_ones(kind, k):
+    space, queries = Space.of(awkward_points(kind)), np.arange(0, 700, 5)
+    exact = space.distances(queries)
+    other = Space.of(np.random.default_rng(1).normal(size=(700, 2))).distances(queries)
+    found = restored(space, queries, rounded(space, queries), other, k)
+    for rank in ranks_of_neighbors, mean_ranks_of_neighbors:
+        assert (rank(queries, other, found, k) == rank(queries, other, exact, k)).all()
+        assert (rank(queries, found, other, k) == rank(queries, exact, other, k)).all()
+
+
+def test_the_sample_shrinks_until_its_rows_can_be_kept(monkeypatch):
+    for name, value in {"EXACT_POINTS": 100, "FEWEST_QUERIES": 20, "KEPT_BYTES": 60_000}.items():
+        monkeypatch.setattr(original, name, value)
+    for n, count in (600, 50), (2000, 20):
+        X, Y = noisy_projection(n)
+        assert f"sample of {count} points" in trustworthiness(Data(X), Output(Y)).note
 
 
 def test_memory_stays_far_below_a_distance_matrix(monkeypatch):
     X, Y = noisy_projection(5000)
     expected = trustworthiness(Data(X), Output(Y)).value
-    monkeypatch.setattr(distances, "KEPT_BYTES", 2**23)
+    monkeypatch.setattr(original, "KEPT_BYTES", 2**23)
     tracemalloc.start()
     found = trustworthiness(Data(X), Output(Y)).value
     peak = tracemalloc.get_traced_memory()[1]

@@ -23,12 +23,8 @@ from manibench.report.analysis.statistics import (
     signed_rank_test,
 )
 from manibench.store.records import DataInfo, Measurement, MethodInfo, Record, RunId
-from manibench_classification.protocol import (
-    N_SPLITS,
-    jackknife_groups,
-    split_errors,
-    training_masks,
-)
+from manibench_classification.classifying import classify
+from manibench_classification.protocol import N_SPLITS, jackknife_groups, training_masks
 
 POINTS, CLASSES, DIM, DEPTH = 1600, 10, 5, 32
 CENTRES = np.vstack([np.eye(DIM), -np.eye(DIM)])
@@ -92,7 +88,8 @@ def separated(errors: np.ndarray, all_pairs: bool = False) -> list[int]:
 def nn_errors(views: Sequence[np.ndarray], labels: np.ndarray, seed: int) -> list[Measurement]:
     """What `nn_error` gives for each view, without its costly check of the unreduced data."""
     splits = training_masks(labels, N_SPLITS, seed), jackknife_groups(len(labels), seed)
-    found = [split_errors(nearest_neighbors(view, DEPTH)[0], labels, *splits) for view in views]
+    rankings = (nearest_neighbors(view, DEPTH)[0] for view in views)
+    found = [classify(np.arange(len(labels)), ranking, labels, *splits) for ranking in rankings]
     return [
         Measurement(errors.test.mean(), False, replicates=errors.replicates.mean(axis=0).tolist())
         for errors in found

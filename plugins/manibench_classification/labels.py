@@ -1,23 +1,34 @@
 """What the label metrics share: the classes, and what the data itself can say of them."""
 
+import logging
 from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
 from manibench import Data, Score
-from manibench.data import IntArray
-from manibench.numerics.neighbors import nearest_neighbors
+from manibench.data import BoolArray, FloatArray, IntArray
+from manibench.numerics.neighbors import nearest_neighbors, neighbors_of
 from manibench.numerics.scaling import unit_scale
-from manibench_classification.protocol import N_SPLITS, RANKING_DEPTH, training_masks
+from manibench_classification.classifying import classify
+from manibench_classification.protocol import (
+    N_SPLITS,
+    RANKING_DEPTH,
+    jackknife_groups,
+    training_masks,
+)
 
+EXACT_POINTS = 5_000
+"""Up to this many points, all are classified, whatever it costs."""
 SEARCH_BUDGET = 10**11
-"""Queries × points × features that the search of the unreduced data may cost."""
-FEWEST_QUERIES = 2_000
+"""Queries × points × features that a search may cost."""
+FEWEST_QUERIES, WIDE_QUERIES, MOST_QUERIES = 2_000, 5_000, 100_000
 
 _SAMPLE_STREAM = 3
 # Picking the nearest from a row of distances costs as much as this many features.
 _FEWEST_FEATURES = 100
+# With no more features than this, a tree finds a point's neighbours in logarithmic time.
+_NARROW = 3
 
 
 @lru_cache(maxsize=1)
@@ -27,6 +38,13 @@ def classes(data: Data) -> IntArray | None:
         return None
     names, codes = np.unique(data.labels, return_inverse=True)
     return codes if 1 < len(names) < len(codes) else None
+
+
+@lru_cache(maxsize=1)
+def splits(data: Data, seed: int) -> tuple[BoolArray, IntArray]:
+    """The training masks and the jackknife groups that every method gets."""
+    labels = _known_classes(data)
+    return training_masks(labels, N_SPLITS, seed), jackknife_groups(len(labels), seed)
 
 
 def judged(data: Data, score: Score) -> Score:
@@ -47,21 +65,30 @@ def judged(data: Data, score: Score) -> Score:
 @lru_cache(maxsize=2)
 def unreduced_error(data: Data, seed: int) -> float:
     """The `nn_error` of the data itself, or on large data that of a sample of its points."""
-    labels, (queries, ranking) = _known_classes(data), _data_neighbors(data)
-    wrong = tested = 0
-    for mask in training_masks(labels, N_SPLITS, seed):
-        test = ~mask[queries]
-        rows = ranking[test]
-        nearest = rows[np.arange(len(rows)), mask[rows].argmax(axis=1)]
-        wrong += int((labels[nearest] != labels[queries[test]]).sum())
-        tested += len(rows)
-    return 100 * wrong / max(tested, 1)
+    queries, ranking = _data_neighbors(data)
+    errors = classify(queries, ranking, _known_classes(data), *splits(data, seed))
+    return 100 * int(errors.times_wrong.sum()) / max(int(errors.times_tested.sum()), 1)
 
 
-def n_queries(data: Data) -> int:
-    """How many points `unreduced_error` classifies."""
-    n, n_features = data.X.shape
-    return min(n, max(FEWEST_QUERIES, SEARCH_BUDGET // (n * max(n_features, _FEWEST_FEATURES))))
+def choose_queries(n: int, n_features: int = 1, depth: int = RANKING_DEPTH) -> IntArray:
+    """The points to classify: all, or as many as can have `depth` neighbours found for them.
+
+    The sample depends on nothing else, so methods are compared on the same points.
+    """
+    affordable = SEARCH_BUDGET // (n * max(n_features, _FEWEST_FEATURES))
+    most = MOST_QUERIES * RANKING_DEPTH // max(depth, RANKING_DEPTH)
+    is_cheap = n_features <= _NARROW or n <= affordable
+    size = most if is_cheap else min(most, affordable, WIDE_QUERIES)
+    return sample(n, n if n <= EXACT_POINTS else max(size, FEWEST_QUERIES), 0)
+
+
+def rank_neighbors(points: FloatArray, queries: IntArray, depth: int) -> IntArray:
+    """Shape (len(queries), at most depth). Each query's nearest among all the other points."""
+    logging.getLogger("manibench.progress").info("finding neighbours")
+    points, depth = unit_scale(points), min(depth, len(points) - 1)
+    if len(queries) == len(points):
+        return nearest_neighbors(points, depth)[0]
+    return neighbors_of(points, depth, queries)[0]
 
 
 def sample(n: int, size: int, seed: int) -> IntArray:
@@ -82,9 +109,5 @@ def _guessing_error(data: Data) -> float:
 
 @lru_cache(maxsize=1)
 def _data_neighbors(data: Data) -> tuple[IntArray, IntArray]:
-    X, n = unit_scale(data.X), len(data.X)
-    queries, depth = sample(n, n_queries(data), 0), min(RANKING_DEPTH, n - 1)
-    if len(queries) == n:
-        return queries, nearest_neighbors(X, depth)[0]
-    # A query finds itself too, but a test point is never among the training points.
-    return queries, nearest_neighbors(X, depth + 1, X[queries])[0]
+    queries = choose_queries(*data.X.shape)
+    return queries, rank_neighbors(data.X, queries, RANKING_DEPTH)

@@ -1,25 +1,27 @@
 """Classes judged by nearest neighbours. A metric is None where the labels can tell nothing."""
 
+import operator
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, reduce
 
 import numpy as np
 
 from manibench import Data, Output, Score
-from manibench.data import FloatArray, IntArray
+from manibench.data import IntArray
 from manibench.numerics.neighbors import nearest_neighbors
 from manibench.numerics.scaling import unit_scale
 from manibench.numerics.settings import whole
 from manibench_classification import HOLDOUT_SPLITS, N_NEIGHBORS
-from manibench_classification.labels import classes, judged, n_queries, unreduced_error
-from manibench_classification.protocol import (
-    N_SPLITS,
-    RANKING_DEPTH,
-    SplitErrors,
-    jackknife_groups,
-    split_errors,
-    training_masks,
+from manibench_classification.classifying import Errors, classify
+from manibench_classification.labels import (
+    choose_queries,
+    classes,
+    judged,
+    rank_neighbors,
+    splits,
+    unreduced_error,
 )
+from manibench_classification.protocol import RANKING_DEPTH, jackknife_groups, training_masks
 
 
 @lru_cache(maxsize=1)
@@ -36,11 +38,14 @@ def nn_error(data: Data, output: Output) -> Score | None:
     labels = classes(data)
     if labels is None or output.embedding is None:
         return None
-    depth = RANKING_DEPTH
-    # Each further place halves the chance that a ranking holds no training point.
-    while (errors := _classify(_rank(output.embedding, depth), labels, output.seed)).ran_out:
+    queries, depth = choose_queries(*output.embedding.shape), RANKING_DEPTH
+    while True:
+        ranking = rank_neighbors(output.embedding, queries, depth)
+        errors = classify(queries, ranking, labels, *splits(data, output.seed))
+        if not errors.ran_out:
+            return _score(data, errors, queries)
+        # Each further place halves the chance that a ranking holds no training point.
         depth *= 2
-    return _score(data, errors)
 
 
 def model_nn_error(data: Data, output: Output) -> Score | None:
@@ -49,13 +54,16 @@ def model_nn_error(data: Data, output: Output) -> Score | None:
     if labels is None:
         return None
     if output.neighbors is not None:
-        score = _score(data, _classify(output.neighbors, labels, output.seed))
+        queries = choose_queries(len(labels))
+        errors = classify(queries, output.neighbors[queries], labels, *splits(data, output.seed))
+        score = _score(data, errors, queries)
     elif (in_embedding := nn_error(data, output)) is not None:
         score = in_embedding
     else:
         return None
-    if n_queries(data) < len(labels):
-        score = replace(score, note=f"no reduction is scored on {n_queries(data)} sampled points")
+    if (count := len(choose_queries(*data.X.shape))) < len(labels):
+        notes = score.note, f"no reduction is scored on {count} sampled points"
+        score = replace(score, note="; ".join(filter(None, notes)))
     return replace(score, unreduced=unreduced_error(data, output.seed))
 
 
@@ -70,11 +78,12 @@ def holdout_nn_error(data: Data, output: Output, n_splits: int = HOLDOUT_SPLITS)
     for mask in training_masks(labels, n_splits, output.seed):
         both = unit_scale(np.concatenate(output.refit(data.X[mask], data.X[~mask])))
         known, new = np.split(both, [mask.sum()])
-        nearest, _ = nearest_neighbors(known, min(RANKING_DEPTH, len(known)), new)
-        ranking = np.full((len(labels), nearest.shape[1]), -1)
-        ranking[~mask] = np.flatnonzero(mask)[nearest]
-        errors.append(split_errors(ranking, labels, mask[None], groups))
-    return replace(_score(data, SplitErrors.join(errors)), validation=None)
+        queries = choose_queries(*both.shape)
+        tested = queries[~mask[queries]]
+        asked = new[np.cumsum(~mask)[tested] - 1]
+        nearest, _ = nearest_neighbors(known, min(RANKING_DEPTH, len(known)), asked)
+        errors.append(classify(tested, np.flatnonzero(mask)[nearest], labels, mask[None], groups))
+    return replace(_score(data, reduce(operator.add, errors), queries), validation=None)
 
 
 def neighborhood_hit(data: Data, output: Output, n_neighbors: int = N_NEIGHBORS) -> Score | None:
@@ -85,28 +94,27 @@ def neighborhood_hit(data: Data, output: Output, n_neighbors: int = N_NEIGHBORS)
         return None
     # With every other point as a neighbour, all embeddings would score the same.
     k = min(n_neighbors, (len(labels) - 1) // 2)
-    hits = (labels[_rank(output.embedding, k)] == labels[:, None]).mean(axis=1)
-    note = "" if k == n_neighbors else f"k = {k}, as there are only {len(labels)} points"
-    return judged(data, Score(float(hits.mean()), note, points=hits))
+    queries = choose_queries(*output.embedding.shape, depth=k)
+    found = labels[rank_neighbors(output.embedding, queries, k)]
+    hits = np.full(len(labels), np.nan)
+    hits[queries] = (found == labels[queries, None]).mean(axis=1)
+    few = "" if k == n_neighbors else f"k = {k}, as there are only {len(labels)} points"
+    note = "; ".join(filter(None, [few, _sample_note(queries, len(labels))]))
+    return judged(data, Score(float(hits[queries].mean()), note, points=hits))
 
 
-def _rank(embedding: FloatArray, depth: int) -> IntArray:
-    return nearest_neighbors(unit_scale(embedding), min(depth, len(embedding) - 1))[0]
+def _sample_note(queries: IntArray, n: int) -> str:
+    return f"from a sample of {len(queries)} of the {n} points" if len(queries) < n else ""
 
 
-def _classify(ranking: IntArray, labels: IntArray, seed: int) -> SplitErrors:
-    training = training_masks(labels, N_SPLITS, seed)
-    return split_errors(ranking, labels, training, jackknife_groups(len(labels), seed))
-
-
-def _score(data: Data, errors: SplitErrors) -> Score:
+def _score(data: Data, errors: Errors, queries: IntArray) -> Score:
+    tested = np.where(errors.times_tested, errors.times_tested, np.nan)
     score = Score(
         float(errors.test.mean()),
+        _sample_note(queries, len(data.X)),
         splits=errors.test,
         validation=errors.validation,
         replicates=errors.replicates,
-        points=100
-        * errors.times_wrong
-        / np.where(errors.times_tested, errors.times_tested, np.nan),
+        points=100 * errors.times_wrong / tested,
     )
     return judged(data, score)

@@ -2,7 +2,7 @@ from itertools import permutations
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist, pdist
 from scipy.stats import spearmanr
@@ -14,6 +14,7 @@ from zadu.measures import neighborhood_hit as zadu_hit
 from manibench import Data, Output
 from manibench_classification import groups, metrics
 from manibench_classification import labels as label_facts
+from manibench_classification.classifying import classify
 from manibench_classification.groups import (
     centroid_correlation,
     cluster_error,
@@ -26,7 +27,7 @@ from manibench_classification.metrics import (
     neighborhood_hit,
     nn_error,
 )
-from manibench_classification.protocol import jackknife_groups, split_errors, training_masks
+from manibench_classification.protocol import jackknife_groups, training_masks
 
 LABEL_METRICS = [
     nn_error,
@@ -63,15 +64,18 @@ def brute_error(ranking, labels, queries, usable):
     return 100 * np.mean([wrong(i) for i in np.flatnonzero(queries)])
 
 
-@given(st.integers(0, 10**6), st.integers(6, 40), st.integers(1, 12))
-def test_split_errors_match_brute_force(seed, n, depth):
+@settings(deadline=None)
+@given(st.integers(0, 10**6), st.integers(6, 40), st.integers(1, 12), st.integers(1, 2))
+def test_errors_match_brute_force(seed, n, depth, step):
     ranking, labels, training, groups = random_problem(seed, n, depth)
-    errors = split_errors(ranking, labels, training, groups)
+    asked = np.arange(n) % step == 0
+    errors = classify(np.flatnonzero(asked), ranking[asked], labels, training, groups)
     for s, mask in enumerate(training):
-        assert errors.test[s] == pytest.approx(brute_error(ranking, labels, ~mask, mask))
-        assert errors.validation[s] == pytest.approx(brute_error(ranking, labels, mask, mask))
+        for found, queries in (errors.test, ~mask & asked), (errors.validation, mask & asked):
+            if queries.any():
+                assert found[s] == pytest.approx(brute_error(ranking, labels, queries, mask))
         for g in range(5):
-            queries, usable = ~mask & (groups != g), mask & (groups != g)
+            queries, usable = ~mask & asked & (groups != g), mask & (groups != g)
             expected = errors.test[s]
             if queries.any():
                 expected = brute_error(ranking, labels, queries, usable)
@@ -81,7 +85,9 @@ def test_split_errors_match_brute_force(seed, n, depth):
 def test_validation_never_sees_test_labels():
     ranking, labels, training, groups = random_problem(0, 200, 20)
     changed = np.where(training[1], labels, 7)
-    before, after = (split_errors(ranking, y, training, groups) for y in (labels, changed))
+    before, after = (
+        classify(np.arange(200), ranking, y, training, groups) for y in (labels, changed)
+    )
     assert after.validation[1] == before.validation[1]
     assert after.test[1] == 100 > before.test[1]
 
@@ -147,15 +153,39 @@ def test_a_point_s_error_is_over_the_splits_that_test_it(blobs):
     np.testing.assert_allclose(score.points, expected)
 
 
-def test_large_data_is_searched_for_a_sample_of_queries(blobs, monkeypatch):
-    monkeypatch.setattr(label_facts, "SEARCH_BUDGET", 0)
-    monkeypatch.setattr(label_facts, "FEWEST_QUERIES", 60)
-    score = model_nn_error(blobs, Output(blobs.X))
+@pytest.mark.parametrize(
+    ("width", "limits"),
+    [
+        (4, {"SEARCH_BUDGET": 0, "FEWEST_QUERIES": 60}),
+        (2, {"MOST_QUERIES": 60, "FEWEST_QUERIES": 1}),
+    ],
+)
+def test_on_large_data_a_sample_is_classified_by_all_the_points(blobs, monkeypatch, width, limits):
+    def measure(metric):
+        data = Data(blobs.X[:, :width], blobs.labels)
+        return metric(data, Output(data.X, refit=lambda a, b: (a, b)))
+
+    searching = nn_error, model_nn_error, holdout_nn_error, neighborhood_hit
+    exact = [measure(metric) for metric in searching]
+    for name, value in {"EXACT_POINTS": 100, **limits}.items():
+        monkeypatch.setattr(label_facts, name, value)
     queries = label_facts.sample(150, 60, 0)
+    for metric, whole in zip(searching, exact, strict=True):
+        score = measure(metric)
+        np.testing.assert_array_equal(score.points[queries], whole.points[queries])
+        assert np.isnan(np.delete(score.points, queries)).all()
+        assert "a sample of 60 of the 150 points" in score.note
+    score = measure(model_nn_error)
     times_tested = (~training_masks(blobs.labels, 100, 0)).sum(axis=0)
     expected = np.average(score.points[queries], weights=times_tested[queries])
     assert score.unreduced == pytest.approx(expected)
     assert "60 sampled points" in score.note
+
+
+@pytest.mark.parametrize("shape", [(10**6, 2), (10**6, 30), (70_000, 784), (10**6, 2, 400_000)])
+def test_no_search_is_quadratic(shape):
+    assert len(label_facts.choose_queries(*shape)) <= shape[0] / 10
+    assert len(label_facts.choose_queries(5000, *shape[1:])) == 5000
 
 
 @pytest.mark.parametrize("metric", LABEL_METRICS)

@@ -1,0 +1,145 @@
+"""Each tutorial runs as written, and what its text says of the results is true."""
+
+import re
+from importlib.resources import files
+
+import pandas as pd
+import pytest
+
+import manibench
+from manibench.registry import installed
+from manibench.store import Store
+
+from .tutorial import follow
+
+
+class Tutorial:
+    """What holds for every tutorial."""
+
+    name: str
+    data_files = ()
+
+    @pytest.fixture(scope="class")
+    @classmethod
+    def visit(cls, tmp_path_factory, need_data):
+        for name in cls.data_files:
+            need_data(name)
+        return follow(cls.name, tmp_path_factory.mktemp(cls.name))
+
+    def test_the_quoted_output_is_printed(self, visit):
+        assert visit.quotes
+        for quote, printed in visit.quotes:
+            for line in quote.splitlines():
+                assert line in " ".join(printed.split())
+
+    def test_the_named_files_exist(self, visit):
+        paths = re.findall(r"`(\w+/[\w./-]+)`", visit.text)
+        assert paths
+        assert [path for path in paths if not (visit.folder / path).exists()] == []
+
+
+def scores(folder):
+    """Each method's score, by data set, metric and dimension."""
+    table = manibench.Results(folder).scores
+    return table.set_index(["dataset", "metric", "dim", "method"]).sort_index()
+
+
+@pytest.mark.xdist_group("choose-a-method")
+class TestChooseAMethod(Tutorial):
+    name = "choose-a-method"
+
+    @pytest.fixture(scope="class")
+    @classmethod
+    def table(cls, visit):
+        return scores(visit.folder / "scans").droplevel("dataset")
+
+    def test_tsne_is_best_locally_and_pca_globally(self, table):
+        at_2 = table.value.xs(2, level="dim").unstack("metric").drop("none")
+        assert at_2.nn_error.idxmin() == "tsne"
+        assert at_2.trustworthiness.idxmax() == at_2.continuity.idxmax() == "tsne"
+        assert at_2.triplet_accuracy.idxmax() == "pca"
+
+    def test_twenty_dimensions_are_level_with_no_reduction(self, table):
+        errors = table.loc["nn_error", 20]
+        assert set(errors.index) == {"pca", "isomap", "none"}
+        assert (errors.value - errors.value["none"]).abs().max() < 0.5
+
+    def test_the_second_command_refits_nothing(self, visit):
+        assert "6 new, 3 from the store" in visit.printed
+
+    def test_the_export_has_each_point_with_its_name_and_class(self, visit):
+        data, table = (pd.read_csv(visit.folder / f) for f in ("scans.csv", "embedding.csv"))
+        assert list(table.id) == list(data.id)
+        assert list(table.label) == list(data.digit)
+        assert table[["x1", "x2", "trustworthiness"]].notna().all(axis=None)
+
+
+@pytest.mark.xdist_group("method-in-a-paper")
+class TestMethodInAPaper(Tutorial):
+    name = "method-in-a-paper"
+
+    def test_the_plugin_is_not_left_installed(self, visit):
+        installed.cache_clear()
+        assert "smooth_pca" not in installed().names
+
+    def test_ours_is_behind_on_digits_and_not_separated_on_wine(self, visit):
+        errors = scores(visit.folder / "study").value.xs(("nn_error", 2), level=("metric", "dim"))
+        assert errors["digits", "smooth_pca"] < errors["digits", "pca"]
+        assert errors["wine"].idxmin() == "smooth_pca"
+        digits, wine = (
+            pd.read_csv(visit.folder / f"paper/tables/{name}-validation-nn_error-paired.csv")
+            for name in ("digits", "wine")
+        )
+        assert digits.set_index("method").result["Ours"] == "behind"
+        assert list(wine.result) == ["not separated"] * 3
+
+    def test_tuning_splits_the_graph_of_the_digits(self, visit):
+        tuned = {
+            record.method.name: record
+            for record in Store(visit.folder / "study").records()
+            if (record.selection, record.dataset.name) == ("validation", "digits")
+        }
+        for name in ("isomap", "lle"):
+            smallest = min(installed().methods[name].grid["neighbor_scale"])
+            assert tuned[name].method.params["neighbor_scale"] == smallest
+            assert "components" in tuned[name].details
+
+    def test_the_article_has_the_tables_and_the_references(self, visit):
+        if visit.missing:
+            pytest.skip(f"Not installed: {', '.join(sorted(visit.missing))}")
+        assert (visit.folder / "article.pdf").is_file()
+        labels = (visit.folder / "article.aux").read_text("utf-8")
+        assert re.findall(r"newlabel\{tab:(\w+)-.*?\}\{\{\d\}\{1\}", labels) == ["digits", "wine"]
+        references = (visit.folder / "article.bbl").read_text("utf-8")
+        for cited in ("Tenenbaum", "Roweis", "Smooth"):
+            assert cited in references
+
+
+@pytest.mark.xdist_group("atlas-paper")
+class TestAtlasPaper(Tutorial):
+    name = "atlas-paper"
+    data_files = ("semeion.data",)
+
+    def test_semeions_errors_are_within_a_point_of_the_published_ones(self, visit):
+        errors = scores(visit.folder / "table2").droplevel("dataset").loc["model_nn_error"].value
+        published = {
+            (row.dim, row.method): row.value
+            for row in installed().datasets["semeion"].published
+            if row.metric == "model_nn_error"
+        }
+        assert len(errors) == 12
+        for (dim, method), error in errors.items():
+            assert abs(error - published[None if method == "none" else dim, method]) < 1
+        assert min(published.values()) == published[31, "atlas"] == 8.27 < errors[31, "atlas"]
+        assert "atlas (published)" in visit.printed
+
+    def test_no_method_is_separated_on_semeion(self, visit):
+        standings = manibench.Results(visit.folder / "table2").standings
+        ranked = standings[standings.method != "none"]
+        assert set(ranked.standing) == {"first", "not separated"}
+
+    def test_the_listed_presets_exist(self, visit):
+        listed = re.findall(r"^\| `(\w+)` \|", visit.text, re.M)
+        presets = {path.name for path in (files("manibench_conf") / "experiment").iterdir()}
+        assert listed
+        assert {f"{name}.yaml" for name in listed} <= presets

@@ -10,6 +10,7 @@ import numpy as np
 from manibench.data import FloatArray, IntArray
 from manibench.numerics.graph import Graph
 from manibench.numerics.local import gram, offsets, patches, per_point, tangents
+from manibench.numerics.progress import announce
 from manibench.numerics.settings import positive
 
 _SIZES = 9
@@ -22,6 +23,7 @@ def adapt(graph: Graph, dim: int, flatness: float | str) -> Graph:
 
     "auto" is the median flatness of neighbourhoods of the middle size.
     """
+    announce("adapting neighbourhoods")
     k = graph.neighbors.shape[1]
     fewest = min(k, max(dim + 2, k // 2))
     sizes = np.unique(np.linspace(fewest, k, _SIZES).round().astype(np.intp))

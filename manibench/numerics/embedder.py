@@ -10,11 +10,12 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from manibench.data import FloatArray, IntArray
-from manibench.numerics.graph import Graph, core_graph, distinct_rows
+from manibench.numerics.graph import Graph, distinct_rows, find_core
 from manibench.numerics.iterative import caveat
 from manibench.numerics.layout import side_by_side
 from manibench.numerics.local import REGULARIZATION, barycentric_weights, batches, gram
 from manibench.numerics.neighbors import nearest_neighbors
+from manibench.numerics.progress import announce
 from manibench.numerics.search import EXACT_POINTS, NeighborSearch
 from manibench.numerics.settings import check_dimension, neighbor_count, whole
 
@@ -27,9 +28,9 @@ class Piece:
     embedding: FloatArray
     regularization: float = field(default=REGULARIZATION, kw_only=True)
 
-    def search(self, X: FloatArray) -> tuple[IntArray, FloatArray]:
+    def search(self, X: FloatArray, search: NeighborSearch) -> tuple[IntArray, FloatArray]:
         """The neighbours of new points in this component, and their distances."""
-        return nearest_neighbors(self.graph.points, min(self.graph.neighbors.shape), X)
+        return search.near(self.graph.points, min(self.graph.neighbors.shape), X)
 
     def place(self, X: FloatArray, neighbors: IntArray, distances: FloatArray) -> FloatArray:
         """Embed new points with the weights that rebuild them from their neighbours."""
@@ -83,14 +84,14 @@ class GraphEmbedder(TransformerMixin, BaseEstimator, ABC):  # type: ignore[misc]
     def fit(self, X: ArrayLike, y: Any = None) -> Self:
         """Embed the rows of `X`."""
         points = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
-        search = NeighborSearch(self.neighbor_search)
+        search = NeighborSearch(self.neighbor_search, remembers=False)
         distinct, inverse = distinct_rows(points)
         check_dimension(self.n_components, *distinct.shape)
-        graph, kept = core_graph(distinct, self._links, search)
-        n, aside = len(distinct), np.setdiff1d(np.arange(len(distinct)), kept)
+        core = find_core(distinct, self._links, search)
+        n, kept, aside = len(distinct), core.kept, core.aside
         unfitted = distinct[aside]
         del points, distinct
-        graph = self._weigh(graph)
+        graph = self._weigh(core.graph)
         with caveat(self, "embedding"):
             self._fit_pieces(graph)
         embedding = np.empty((n, self.n_components))
@@ -98,7 +99,9 @@ class GraphEmbedder(TransformerMixin, BaseEstimator, ABC):  # type: ignore[misc]
         nearest = np.empty(n, dtype=np.intp)
         nearest[kept] = np.arange(len(kept))
         if len(aside):
-            embedding[aside], nearest[aside] = self._place(unfitted)
+            known = core.neighbors, core.distances
+            embedding[aside], nearest[aside] = self._place(unfitted, search, known)
+        self._set_aside = dict(zip(map(_key, unfitted), embedding[aside], strict=True))
         self.embedding_ = embedding[inverse]
         self.diagnostics_ = search.diagnostics()
         if len(aside):
@@ -115,7 +118,13 @@ class GraphEmbedder(TransformerMixin, BaseEstimator, ABC):  # type: ignore[misc]
     def transform(self, X: ArrayLike) -> FloatArray:
         """Embed new points. A training point lands where `fit_transform` put it."""
         check_is_fitted(self)
-        return self._place(validate_data(self, X, dtype=np.float64, reset=False))[0]
+        points = validate_data(self, X, dtype=np.float64, reset=False)
+        placed, _ = self._place(points, NeighborSearch(self.neighbor_search))
+        # An approximate search may not find again the neighbours that placed these in the fit.
+        if self._set_aside:
+            for row, point in enumerate(points):
+                placed[row] = self._set_aside.get(_key(point), placed[row])
+        return placed
 
     def warm_up(self, n_samples: int = 0) -> None:
         """Load what the neighbour search needs, so that a timed fit does not."""
@@ -167,27 +176,55 @@ class GraphEmbedder(TransformerMixin, BaseEstimator, ABC):  # type: ignore[misc]
                 [piece.embedding * u for piece, u in zip(self._pieces, self._units, strict=True)],
                 np.array([piece.graph.points.mean(axis=0) for piece in self._pieces]),
             )
-        self._points = graph.points
+        self._points, self._links_used = graph.points, graph.neighbors.shape[1]
         self._owners = np.empty(len(graph.points), dtype=np.intp)
+        self._ranks = np.empty(len(graph.points), dtype=np.intp)
         self._embedding = np.empty((len(graph.points), self.n_components))
         for index, component in enumerate(components):
-            self._owners[component] = index
+            self._owners[component], self._ranks[component] = index, np.arange(len(component))
             self._embedding[component] = self._arrange(index, self._pieces[index].embedding)
 
     def _arrange(self, piece: int, embedding: FloatArray) -> FloatArray:
         return np.asarray(embedding * self._units[piece] + self._shifts[piece])
 
-    def _place(self, X: FloatArray) -> tuple[FloatArray, IntArray]:
-        # Where one search is dear and there is no component to choose, it serves both purposes.
-        once = len(self._pieces) == 1 and len(self._points) > EXACT_POINTS
-        neighbors, distances = (
-            self._pieces[0].search(X) if once else nearest_neighbors(self._points, 1, X)
-        )
+    def _place(
+        self,
+        X: FloatArray,
+        search: NeighborSearch,
+        known: tuple[IntArray, FloatArray] | None = None,
+    ) -> tuple[FloatArray, IntArray]:
+        """The embedding of new points, and the fitted point nearest to each."""
+        announce("placing points")
+        neighbors, distances = self._neighbors_of(X, search, known)
         nearest = neighbors[:, 0]
         placed = self._embedding[nearest]
         owners = np.where(distances[:, 0] > 0, self._owners[nearest], -1)
+        is_inside = (self._owners[neighbors] == owners[:, None]).all(axis=1)
+        is_served = is_inside & (neighbors.shape[1] == self._links_used)
         for index in np.unique(owners[owners >= 0]):
-            rows, piece = owners == index, self._pieces[index]
-            found = (neighbors[rows], distances[rows]) if once else piece.search(X[rows])
-            placed[rows] = self._arrange(index, piece.place(X[rows], *found))
+            piece = self._pieces[index]
+            if (rows := (owners == index) & is_served).any():
+                placed[rows] = piece.place(X[rows], self._ranks[neighbors[rows]], distances[rows])
+            if (rows := (owners == index) & ~is_served).any():
+                placed[rows] = piece.place(X[rows], *piece.search(X[rows], search))
+            placed[owners == index] = self._arrange(index, placed[owners == index])
         return placed, nearest
+
+    def _neighbors_of(
+        self, X: FloatArray, search: NeighborSearch, known: tuple[IntArray, FloatArray] | None
+    ) -> tuple[IntArray, FloatArray]:
+        """New points' nearest fitted point or, where a search is dear, all their neighbours."""
+        if len(self._points) <= EXACT_POINTS:
+            return nearest_neighbors(self._points, 1, X)
+        if known is None:
+            return search.near(self._points, self._links_used, X)
+        neighbors, distances = known
+        if (rows := (neighbors < 0).any(axis=1)).any():
+            k = neighbors.shape[1]
+            neighbors[rows], distances[rows] = search.near(self._points, k, X[rows])
+        return neighbors, distances
+
+
+def _key(point: FloatArray) -> bytes:
+    # Adding 0.0 gives -0.0 the bytes of 0.0.
+    return (point + 0.0).tobytes()

@@ -56,6 +56,24 @@ class Graph:
         )
 
 
+@dataclass(frozen=True)
+class Core:
+    """The graph of the points that are fitted, and what is known of those set aside.
+
+    Attributes:
+        kept: The index, among all the points, of each of the graph's.
+        aside: Shape (m,). The indices of the others.
+        neighbors: Shape (m, k). Their nearest points in the graph, or -1 for one outside it.
+        distances: Shape (m, k).
+    """
+
+    graph: Graph
+    kept: IntArray
+    aside: IntArray
+    neighbors: IntArray
+    distances: FloatArray
+
+
 def group_by_label(labels: IntArray) -> list[IntArray]:
     """The indices that have each label from 0 to the greatest, sorted."""
     return np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])
@@ -78,15 +96,26 @@ def core_graph(
 
     `links` gives the number of neighbours to use among so many points. Without a `search`, they
     are exact.
+
+    Example:
+        >>> import numpy as np
+        >>> points = np.r_[np.arange(20.0), 1000][:, None]
+        >>> int(core_graph(points, lambda n: 3)[1].max())
+        19
     """
-    search = search or NeighborSearch("exact")
+    core = find_core(points, links, search or NeighborSearch("exact"))
+    return core.graph, core.kept
+
+
+def find_core(points: FloatArray, links: Callable[[int], int], search: NeighborSearch) -> Core:
+    """`core_graph`, with what its search found for the points that it set aside."""
 
     def counts(n: int) -> tuple[int, int]:
         return links(n), min(max(links(n), _SCALE_NEIGHBORS), n - 1)
 
     kept, core = np.arange(len(points)), np.ascontiguousarray(points)
     k, searched = counts(len(kept))
-    neighbors, distances = search.once(core, searched)
+    neighbors, distances = first = search(core, searched)
     for find in (_near_twins, _strays):
         stay = ~find(neighbors[:, :k], distances[:, :k], distances[:, -1])
         # Setting points aside must not take neighbours from those that remain.
@@ -100,8 +129,12 @@ def core_graph(
             # Then the rest are fitted exactly as if the others had never been there.
             order = canonical_order(core)
             kept, core = kept[order], core[order]
-            neighbors, distances = search.once(core, searched)
-    return Graph(core, neighbors[:, :k], distances[:, :k], np.ones((len(kept), k))), kept
+            neighbors, distances = search(core, searched)
+    graph = Graph(core, neighbors[:, :k], distances[:, :k], np.ones((len(kept), k)))
+    place = np.full(len(points), -1)
+    place[kept] = np.arange(len(kept))
+    aside = np.flatnonzero(place < 0)
+    return Core(graph, kept, aside, place[first[0][aside, :k]], first[1][aside, :k])
 
 
 def _near_twins(neighbors: IntArray, distances: FloatArray, radii: FloatArray) -> BoolArray:

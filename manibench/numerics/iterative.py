@@ -10,6 +10,7 @@ from scipy.sparse import csr_array, diags_array
 from scipy.sparse.linalg import LinearOperator, bicgstab, gcrotmk, lobpcg
 
 from manibench.data import FloatArray
+from manibench.numerics.threads import multiplier
 
 Operator = Callable[[FloatArray], FloatArray]
 
@@ -67,8 +68,9 @@ def gram_inverse(root: csr_array) -> Operator:
 
 
 def _solver(matrix: csr_array) -> Operator:
+    times = multiplier(matrix)
     # Adding the mean moves the eigenvalue 0 to 1, and leaves the others.
-    regular = LinearOperator(matrix.shape, lambda x: matrix @ x + x.mean(), dtype=np.float64)
+    regular = LinearOperator(matrix.shape, lambda x: times(x) + x.mean(), dtype=np.float64)
 
     def solve(b: FloatArray) -> FloatArray:
         # BiCGSTAB is twice as quick, but can break down. Carrying GCROT's vectors from one solve

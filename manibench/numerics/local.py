@@ -8,6 +8,8 @@ from scipy.sparse import csr_array
 
 from manibench.data import FloatArray, IntArray
 from manibench.numerics.graph import Graph
+from manibench.numerics.progress import announce
+from manibench.numerics.threads import in_parallel
 
 REGULARIZATION = 1e-3
 
@@ -28,7 +30,7 @@ def per_point(
     """The results of `function` on batches of the graph's rows, joined."""
     n, k = graph.neighbors.shape
     parts = batches(np.arange(n) if rows is None else rows, k * max(k, graph.points.shape[1]))
-    return np.concatenate([function(part) for part in parts])
+    return np.concatenate(in_parallel(function, parts))
 
 
 def gram(vectors: FloatArray) -> FloatArray:
@@ -93,6 +95,7 @@ def barycentric_weights(
 
 def alignment_matrix(graph: Graph, forms: Callable[[IntArray], FloatArray]) -> csr_array:
     """The sparse sum of one quadratic form per point, each over that point's `members`."""
+    announce("fitting neighbourhoods")
     n, size = len(graph.points), graph.neighbors.shape[1] + 1
     total = csr_array((n, n))
     for rows in batches(np.arange(n), size**2, _ASSEMBLY_ELEMENTS):

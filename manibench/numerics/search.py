@@ -27,6 +27,7 @@ _CHEAP_POINTS = 5000
 _FEW_QUERIES = 2000
 _LEAST_RECALL = 0.9
 _MOST_MENDED = 0.05
+_FEWEST_KEPT = 10
 _DIGEST_ROWS = 256
 
 
@@ -34,12 +35,11 @@ _DIGEST_ROWS = 256
 class NeighborSearch:
     """Finds each point's nearest others, and keeps account of how well it did.
 
-    On large data it remembers its answers. Asking again about the same points, in any order and
-    for as many neighbours or fewer, costs no search.
-
     Attributes:
         mode: "exact", "approximate", or "auto": approximate above 10,000 points of over 8
             features, unless that finds under 90 % of the true neighbours.
+        remembers: Whether to keep its answers on large data. Asking again about the same points,
+            in any order, then needs no search, unless it is for more neighbours (and over 10).
         recalls: For each approximate search so far, the share of true neighbours in a sample.
 
     Example:
@@ -51,6 +51,7 @@ class NeighborSearch:
     """
 
     mode: str = "auto"
+    remembers: bool = field(default=True, kw_only=True)
     recalls: list[float] = field(default_factory=list, init=False)
     _answers: dict[bytes, tuple[IntArray, FloatArray]] = field(
         default_factory=dict, init=False, repr=False, compare=False
@@ -62,21 +63,16 @@ class NeighborSearch:
 
     def __call__(self, X: FloatArray, k: int) -> tuple[IntArray, FloatArray]:
         """Shapes (n, k). The nearest other rows to each row of `X`, and their distances."""
-        if not self.is_dear(*X.shape) or k < 1:
-            return self.once(X, k)
+        announce("finding neighbours")
+        if not (self.remembers and self.is_dear(*X.shape) and 0 < k < len(X)):
+            return self._find(X, k, None)
         order = canonical_order(X)
         place, key = np.argsort(order), _digest(X, order)
         if key not in self._answers or self._answers[key][0].shape[1] < k:
-            neighbors, distances = self.once(X, k)
+            neighbors, distances = self._find(X, min(max(k, _FEWEST_KEPT), len(X) - 1), None)
             self._answers[key] = place[neighbors[order]], distances[order]
         neighbors, distances = self._answers[key]
         return order[neighbors[place, :k]], distances[place, :k]
-
-    def once(self, X: FloatArray, k: int) -> tuple[IntArray, FloatArray]:
-        """The same as a call, but nothing is remembered."""
-        if len(X) > _CHEAP_POINTS:
-            announce("finding neighbours")
-        return self._find(X, k, None)
 
     def near(self, X: FloatArray, k: int, queries: FloatArray) -> tuple[IntArray, FloatArray]:
         """Shapes (m, k). The rows of `X` nearest to each of m new points, and their distances.
@@ -115,7 +111,7 @@ class NeighborSearch:
         k = neighbors.shape[1]
         bereft = np.flatnonzero(~stay[neighbors[stay]].all(axis=1))
         if len(bereft) > _MOST_MENDED * len(X):
-            return self.once(X, k)
+            return self(X, k)
         neighbors, distances = (np.cumsum(stay) - 1)[neighbors[stay]], distances[stay]
         if len(bereft):
             neighbors[bereft], distances[bereft] = neighbors_of(X, k, bereft)

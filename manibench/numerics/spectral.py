@@ -9,9 +9,12 @@ from scipy.linalg.blas import dtrsv
 from scipy.sparse import csr_array, diags_array, eye_array
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, eigsh, splu
+from threadpoolctl import threadpool_limits
 
-from manibench.data import FloatArray
+from manibench.data import FloatArray, IntArray
 from manibench.numerics.iterative import Operator, Stalled, best_effort, gram_inverse
+from manibench.numerics.progress import announce
+from manibench.numerics.threads import multiplier
 
 _DIRECT_POINTS = 300
 _DENSE_POINTS = 5000
@@ -40,16 +43,7 @@ def bottom_eigenvectors(matrix: csr_array, count: int, root: csr_array | None = 
     roots: FloatArray = np.sqrt(np.minimum(hold / (_WEAK_HOLD * np.median(hold)), 1))
     scaling = diags_array(1 / roots)
     scaled = csr_array(scaling @ matrix @ scaling)
-
-    def unfactorised() -> Operator:
-        if root is None:
-            top = abs(scaled).sum(axis=1).max()
-            return lambda x: top * x - scaled @ x
-        solve = gram_inverse(root)
-        return lambda x: roots * solve(roots * x)
-
-    spare = _SHIFTED_VECTORS if root is None else _INVERSE_VECTORS
-    return _lowest(scaled, count, roots, _inverse, unfactorised, spare) / roots[:, None]
+    return _lowest(scaled, count, roots, _inverse, root) / roots[:, None]
 
 
 def laplacian_eigenvectors(affinity: csr_array, count: int) -> tuple[FloatArray, FloatArray]:
@@ -58,14 +52,11 @@ def laplacian_eigenvectors(affinity: csr_array, count: int) -> tuple[FloatArray,
     scaling = diags_array(1 / roots)
     laplacian = csr_array(eye_array(len(roots)) - scaling @ affinity @ scaling)
 
-    def unfactorised() -> Operator:
-        return lambda x: 2 * x - laplacian @ x
-
     def reverse(matrix: csr_array) -> Operator:
         # Where factors would fill in, the spectrum has gaps that make them needless.
-        return unfactorised() if _fills_in(matrix) else _inverse(matrix)
+        return (lambda x: 2 * x - matrix @ x) if _fills_in(matrix) else _inverse(matrix)
 
-    return _lowest(laplacian, count, roots, reverse, unfactorised, _SHIFTED_VECTORS), roots
+    return _lowest(laplacian, count, roots, reverse), roots
 
 
 def fix_signs(vectors: FloatArray) -> FloatArray:
@@ -101,10 +92,13 @@ def _lowest(
     count: int,
     trivial: FloatArray,
     reverse: Callable[[csr_array], Operator],
-    unfactorised: Callable[[], Operator],
-    spare: int,
+    root: csr_array | None = None,
 ) -> FloatArray:
-    """`reverse` and `unfactorised` make operators with the eigenvectors in the opposite order."""
+    """`reverse` makes, of a small matrix, an operator with the eigenvectors in the opposite order.
+
+    With a `root`, `matrix` is the Gram matrix of `root / trivial`.
+    """
+    announce("finding eigenvectors")
     n = len(trivial)
     found = min(count, n - 1)
     trivial = trivial / np.linalg.norm(trivial)
@@ -115,26 +109,44 @@ def _lowest(
     elif n <= _DENSE_POINTS:
         vectors = _lanczos(reverse(matrix), found, trivial)
     else:
-        vectors = _lowest_of_many(matrix, found, trivial, unfactorised, spare)
+        # Linked points get near indices, so that products with the matrix stay in the cache.
+        order = reverse_cuthill_mckee(matrix, symmetric_mode=True)
+        root = None if root is None else _reordered(root, order)
+        # Threads in BLAS would round differently, and compete with those of the products.
+        with threadpool_limits(1, "blas"):
+            vectors = _lowest_of_many(_reordered(matrix, order), found, trivial[order], root)
+        vectors = vectors[np.argsort(order)]
     return np.pad(fix_signs(vectors), ((0, 0), (0, count - found)))
 
 
 def _lowest_of_many(
-    matrix: csr_array,
-    count: int,
-    trivial: FloatArray,
-    unfactorised: Callable[[], Operator],
-    spare: int,
+    matrix: csr_array, count: int, trivial: FloatArray, root: csr_array | None
 ) -> FloatArray:
     """Factorises only where the factors are linear in n, or else of a bounded size."""
-    n, band = len(trivial), _bandwidth(matrix)
+    n, band = len(trivial), _bandwidth(matrix, np.arange(len(trivial)))
     if band**2 > _SQUARED_BAND_PER_POINT * n:
         with suppress(Stalled, ArpackNoConvergence):
+            spare = _SHIFTED_VECTORS if root is None else _INVERSE_VECTORS
             limits = {"ncv": min(n, 2 * count + spare), "maxiter": _LANCZOS_RESTARTS}
-            return _lanczos(unfactorised(), count, trivial, **limits)
+            return _lanczos(_unfactorised(matrix, trivial, root), count, trivial, **limits)
         if band > _LAST_RESORT_BAND:
             return best_effort(matrix, count, trivial)
     return _lanczos(factorise(_shifted(matrix)), count, trivial)
+
+
+def _unfactorised(matrix: csr_array, trivial: FloatArray, root: csr_array | None) -> Operator:
+    """An operator with the eigenvectors in the opposite order, made of products alone."""
+    if root is None:
+        top, times = abs(matrix).sum(axis=1).max(), multiplier(matrix)
+        return lambda x: top * x - times(x)
+    solve, scales = gram_inverse(root), trivial / trivial.max()
+    return lambda x: scales * solve(scales * x)
+
+
+def _reordered(matrix: csr_array, order: IntArray) -> csr_array:
+    reordered = csr_array(matrix)[order][:, order]
+    reordered.sort_indices()
+    return reordered
 
 
 def _lanczos(operator: Operator, count: int, trivial: FloatArray, **limits: int) -> FloatArray:
@@ -170,10 +182,10 @@ def _cholesky(matrix: csr_array, shift: float) -> FloatArray:
 
 def _fills_in(matrix: csr_array) -> bool:
     """Whether the factors would be nearly dense, as they are for data of high dimension."""
-    return bool(_bandwidth(matrix) > _WIDE_BAND * matrix.shape[0])
-
-
-def _bandwidth(matrix: csr_array) -> int:
     position = np.argsort(reverse_cuthill_mckee(matrix, symmetric_mode=True))
+    return bool(_bandwidth(matrix, position) > _WIDE_BAND * matrix.shape[0])
+
+
+def _bandwidth(matrix: csr_array, position: IntArray) -> int:
     rows, columns = matrix.nonzero()
     return int(np.abs(position[rows] - position[columns]).max())

@@ -11,6 +11,7 @@ from manibench.errors import Inapplicable
 from manibench.numerics.embedder import GraphEmbedder, Piece
 from manibench.numerics.graph import Graph
 from manibench.numerics.local import batches
+from manibench.numerics.progress import announce
 from manibench.numerics.settings import whole
 from manibench.numerics.spectral import fix_signs, top_eigenvectors
 
@@ -80,6 +81,7 @@ class Isomap(GraphEmbedder):
     def _embed(self, graph: Graph) -> Piece:
         count = self._landmarks(len(graph.points))
         lengths = graph.matrix(graph.distances)
+        announce("finding shortest paths")
         # The points come shuffled, so the first ones are a uniform sample.
         paths = dijkstra(lengths.maximum(lengths.T), indices=np.arange(count)).T
         squares = paths**2

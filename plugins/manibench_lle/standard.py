@@ -7,6 +7,7 @@ from manibench.numerics.adaptive import adapt
 from manibench.numerics.embedder import GraphEmbedder, Piece
 from manibench.numerics.graph import Graph
 from manibench.numerics.local import REGULARIZATION, barycentric_weights, gram, offsets, per_point
+from manibench.numerics.progress import announce
 from manibench.numerics.settings import positive
 from manibench.numerics.spectral import bottom_eigenvectors
 from manibench_lle.closed_groups import open_closed_groups
@@ -33,6 +34,7 @@ class LLE(GraphEmbedder):
 
     def _embed(self, graph: Graph) -> Piece:
         reg = positive("reg", self.reg)
+        announce("fitting neighbourhoods")
         opened = open_closed_groups(graph)
 
         def weights(rows: IntArray) -> FloatArray:

@@ -12,8 +12,10 @@ from manibench.numerics.embedder import GraphEmbedder, Piece
 from manibench.numerics.graph import Graph
 from manibench.numerics.iterative import caveat
 from manibench.numerics.local import batches, gram, offsets, per_point
+from manibench.numerics.progress import announce
 from manibench.numerics.settings import positive, whole
 from manibench.numerics.spectral import laplacian_eigenvectors
+from manibench.numerics.threads import in_parallel
 from manibench_smce.clustering import spectral_clusters
 from manibench_smce.solver import affine_lasso
 
@@ -65,6 +67,7 @@ class SMCE(GraphEmbedder):
         return 1, max(50, dim + 20)
 
     def _weigh(self, graph: Graph) -> Graph:
+        announce("choosing sparse weights")
         weights = sparse_weights(graph, positive("sparsity", self.sparsity))
         return replace(graph, weights=_heaviest(weights))
 
@@ -86,10 +89,10 @@ def sparse_weights(graph: Graph, sparsity: float) -> FloatArray:
         return gram(offsets(graph, rows) / graph.distances[rows, :, None])
 
     penalties = sparsity * graph.distances / graph.distances.sum(axis=1, keepdims=True)
-    coefficients = [
-        affine_lasso(per_point(graph, cosines, rows), penalties[rows])
-        for rows in batches(np.arange(n), k * k)
-    ]
+    coefficients = in_parallel(
+        lambda rows: affine_lasso(per_point(graph, cosines, rows), penalties[rows]),
+        batches(np.arange(n), k * k),
+    )
     weights = np.abs(np.concatenate(coefficients)) / graph.distances
     return np.asarray(weights / weights.sum(axis=1, keepdims=True))
 

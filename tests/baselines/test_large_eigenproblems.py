@@ -5,7 +5,7 @@ import pytest
 from scipy.linalg import subspace_angles
 from scipy.sparse import csr_array
 
-from manibench.numerics import iterative, spectral
+from manibench.numerics import iterative, spectral, threads
 from manibench.numerics.iterative import NotConverged
 from manibench.numerics.spectral import bottom_eigenvectors
 
@@ -53,6 +53,16 @@ def test_iteration_without_factors_finds_the_dense_solver_s_axes(make, dense, as
     model = make(name, 3).fit(X)
     np.testing.assert_allclose(model.embedding_, dense(name), atol=1e-6)
     assert model.embedding_caveat_ == ""
+
+
+@pytest.mark.parametrize("name", ["lle", "ltsa", "smce"])
+def test_threads_do_not_change_the_embedding(make, as_if_large, monkeypatch, name):
+    as_if_large()
+    monkeypatch.setattr(threads, "_ENTRIES_PER_THREAD", 100)
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    alone = make(name).fit_transform(X)
+    monkeypatch.setenv("OMP_NUM_THREADS", "3")
+    np.testing.assert_allclose(make(name).fit_transform(X), alone, atol=1e-12)
 
 
 @pytest.mark.parametrize("name", ["lle", "ltsa", "laplacian"])

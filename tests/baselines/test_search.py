@@ -174,12 +174,31 @@ def test_mending_an_exact_search_gives_what_a_second_one_would(monkeypatch):
     assert true_recall(X[kept], graph.neighbors) == 1
 
 
-@pytest.mark.parametrize("name", ["isomap", "lle"])
-def test_one_search_places_new_points_as_two_do(make, monkeypatch, name):
-    model = make(name).fit(WIDE[:200])
-    expected = model.transform(WIDE[190:230])
+@pytest.mark.parametrize("name", ["isomap", "lle", "smce"])
+def test_one_search_places_strays_and_new_points_as_two_do(make, monkeypatch, name):
+    X = np.vstack([WIDE[:200], WIDE[200:260] + 9, WIDE[260:264] * 30, WIDE[260] * 31])
+    new = np.vstack([WIDE[190:230], WIDE[300:340] + np.linspace(0, 9, 40)[:, None]])
+    expected = make(name).fit(X)
+    assert {"set_aside", "components"} <= set(expected.diagnostics_)
+    placed = expected.transform(new)
     monkeypatch.setattr(embedder, "EXACT_POINTS", 100)
-    assert np.array_equal(model.transform(WIDE[190:230]), expected)
+    model = make(name).fit(X)
+    np.testing.assert_allclose(model.embedding_, expected.embedding_, rtol=1e-9)
+    np.testing.assert_allclose(model.transform(new), placed, rtol=1e-9)
+
+
+def test_a_poor_index_leaves_strays_where_the_fit_put_them(make, poor_index, monkeypatch):
+    monkeypatch.setattr(embedder, "EXACT_POINTS", 100)
+    X = np.vstack([WIDE, WIDE[:5] * 30])
+    model = make("laplacian", neighbor_search="approximate").fit(X)
+    assert np.array_equal(model.transform(X), model.embedding_)
+
+
+def test_long_steps_name_themselves(make, caplog):
+    with caplog.at_level("INFO", "manibench.progress"):
+        make("ltsa").fit(WIDE[:60])
+    steps = ["finding neighbours", "fitting neighbourhoods", "finding eigenvectors"]
+    assert list(dict.fromkeys(caplog.messages))[:3] == steps
 
 
 @pytest.mark.parametrize("method", [Atlas, AtlasEnsemble, LocalPCA])

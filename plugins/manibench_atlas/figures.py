@@ -13,6 +13,7 @@ from manibench.data import FloatArray, IntArray
 
 _MOST_METHODS = 3
 _MOST_POINTS = 1500
+_ROUTE = "from chart to chart, in the order of time"
 # Only strong colours: a pale ring is lost on white.
 _COLOURS = np.vstack(
     [mpl.colormaps["tab10"](range(10)), mpl.colormaps["tab20b"]([0, 4, 8, 12, 16, 2, 5, 9, 14, 18])]
@@ -21,6 +22,8 @@ _COLOURS = np.vstack(
 
 def draw_charts(figure: Figure, data: Data, outputs: Mapping[str, Output]) -> None:
     """A column for each of the best few methods: the data, above the embedding if it has one.
+
+    For frames in time, a further panel shows the order in which they pass through the charts.
 
     Example:
         >>> import numpy as np
@@ -34,7 +37,7 @@ def draw_charts(figure: Figure, data: Data, outputs: Mapping[str, Output]) -> No
     """
     methods = list(outputs.items())[:_MOST_METHODS]
     shown = np.random.default_rng(0).permutation(len(data.X))[:_MOST_POINTS]
-    spaces = 1 + any(output.embedding is not None for _, output in methods)
+    spaces = 1 + data.sequence + any(output.embedding is not None for _, output in methods)
     # One method's two panels lie side by side.
     rows, columns = (spaces, len(methods)) if len(methods) > 1 else (1, spaces)
     side = {1: 4.2, 2: 3.1, 3: 2.3}[columns]
@@ -42,6 +45,8 @@ def draw_charts(figure: Figure, data: Data, outputs: Mapping[str, Output]) -> No
     for column, (name, output) in enumerate(methods):
         heading = textwrap.fill(f"{name}: {len(np.unique(output.charts))} charts", int(14 * side))
         panels = [("the data, on at most three axes", data.X)]
+        if data.sequence:
+            panels.append((_ROUTE, _in_a_plane(data.X)))
         if (embedding := output.embedding) is not None:
             dim = embedding.shape[1]
             flat = (f"the embedding's first 2 of {dim} axes", embedding[:, :2])
@@ -52,6 +57,8 @@ def draw_charts(figure: Figure, data: Data, outputs: Mapping[str, Output]) -> No
                 projection="3d" if points.shape[1] == 3 else None,
             )  # fmt: skip
             _draw_points(axes, points[shown], output.charts[shown], output.overlap[shown])
+            if space == _ROUTE:
+                _draw_route(axes, _scaled(points, points[shown]), output.charts)
     cuts = [
         f"{len(shown):,} of {len(data.X):,} points are shown." * (len(shown) < len(data.X)),
         f"{len(methods)} of {len(outputs)} methods are shown." * (len(methods) < len(outputs)),
@@ -59,10 +66,32 @@ def draw_charts(figure: Figure, data: Data, outputs: Mapping[str, Output]) -> No
     figure.supxlabel(" ".join(filter(None, ["Rings lie in several charts.", *cuts])), size=7)
 
 
+def _in_a_plane(points: FloatArray) -> FloatArray:
+    return np.pad(points[:, :2], [(0, 0), (0, max(0, 2 - points.shape[1]))])
+
+
+def _scaled(points: FloatArray, shown: FloatArray) -> FloatArray:
+    """Moved and scaled so that `shown` fills a box of side 1 about the origin."""
+    centre = (shown.min(axis=0) + shown.max(axis=0)) / 2
+    return np.asarray((points - centre) / (np.ptp(shown, axis=0).max() or 1))
+
+
+def _draw_route(axes: Any, points: FloatArray, charts: IntArray) -> None:
+    """A disc at each chart's centre, and an arrow wherever the next frame is in another chart."""
+    axes.collections[0].set(alpha=0.3)
+    names, codes = np.unique(charts, return_inverse=True)
+    centres = np.column_stack([np.bincount(codes, x) / np.bincount(codes) for x in points.T])
+    steps = np.unique(np.column_stack([codes[:-1], codes[1:]]), axis=0)
+    start, end = centres[steps[steps[:, 0] != steps[:, 1]].T]
+    arrows = {"angles": "xy", "scale_units": "xy", "scale": 1, "width": 0.004, "headwidth": 5}
+    if len(start):
+        axes.quiver(*(start + (end - start) / 10).T, *(0.8 * (end - start)).T, **arrows)
+    axes.scatter(*centres.T, s=30, c=_COLOURS[names % len(_COLOURS)], edgecolors="white")
+
+
 def _draw_points(axes: Any, points: FloatArray, charts: IntArray, overlap: IntArray) -> None:
-    points = np.pad(points.astype(float), [(0, 0), (0, max(0, 2 - points.shape[1]))])
-    centre = (points.min(axis=0) + points.max(axis=0)) / 2
-    points = (points - centre) / (np.ptp(points, axis=0).max() or 1)
+    points = (points if points.shape[1] > 1 else _in_a_plane(points)).astype(float)
+    points = _scaled(points, points)
     edges = _COLOURS[charts % len(_COLOURS)]
     faces = np.where(overlap[:, None] > 1, 1.0, edges)
     style = {"s": 7, "c": faces, "edgecolors": edges, "linewidths": 0.9}

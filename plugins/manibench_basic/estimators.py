@@ -4,18 +4,27 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn import decomposition
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from manibench.data import FloatArray
+from manibench.errors import InputError
+from manibench.numerics.principal import principal_components
+from manibench.numerics.reconstruction import Reconstructor
 from manibench.numerics.settings import check_dimension
+from manibench.numerics.widening import ClusterModel
+
+_ROUNDING = 1e-9
 
 
-class PCA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
-    """scikit-learn's PCA with an exact solver. Its default one is randomised on image data.
+class PCA(Reconstructor, TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """Exact PCA. It reconstructs as probabilistic PCA does: by one Gaussian.
+
+    For that it keeps its training points, and like scikit-learn's neighbour searches it does not
+    copy them.
 
     Example:
+        >>> from manibench_basic.estimators import PCA
         >>> PCA(1).fit_transform([[0, 0], [3, 4]]).ravel()
         array([-2.5,  2.5])
     """
@@ -27,17 +36,21 @@ class PCA(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         points = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
         n, features = points.shape
         check_dimension(self.n_components, n if np.ptp(points, axis=0).any() else 1, features)
-        # The covariance solver multiplies before it centres, and so loses data far from 0.
-        self.mean_ = points.mean(axis=0)
-        solver = "covariance_eigh" if features <= n else "full"
-        self._model = decomposition.PCA(self.n_components, svd_solver=solver)
-        self._model.fit(points - self.mean_)
+        self._principal = principal_components(points, self.n_components)
+        self._model = ClusterModel(points, [np.arange(n)], self.n_components)
+        self.mean_ = self._principal.mean
         return self
 
     def transform(self, X: ArrayLike) -> FloatArray:
         check_is_fitted(self)
-        points = validate_data(self, X, dtype=np.float64, reset=False)
-        return np.asarray(self._model.transform(points - self.mean_))
+        return self._principal.project(validate_data(self, X, dtype=np.float64, reset=False))
+
+    def _cluster_model(self) -> ClusterModel:
+        points = self._model.points
+        drift = np.abs(points.mean(axis=0) - self.mean_).max()
+        if not drift <= _ROUNDING * (np.abs(self.mean_).max() + np.sqrt(self._principal.total)):
+            raise InputError("The training points have been changed since the fit. Fit again.")
+        return self._model
 
 
 class Identity(TransformerMixin, BaseEstimator):  # type: ignore[misc]

@@ -1,1 +1,89 @@
-"""Scores a method as a model of the data, on held-out points."""
+"""Scores a method as a model of the data, on held-out points. With two references."""
+
+from manibench import Figure, Method, Metric, hookimpl
+
+HIDDEN = 0.5
+NOISE_CM = 1.0
+
+
+@hookimpl
+def manibench_metrics() -> list[Metric]:
+    return [
+        Metric(
+            name="pose_error",
+            function="manibench_reconstruction.pose:pose_error",
+            needs=("skeleton", "reconstruct"),
+            higher_is_better=False,
+            unit="cm",
+            default=True,
+            validates=True,
+            examples=True,
+            params={"noise": NOISE_CM, "widen": True},
+            summary="Distance from each true joint, in test poses recovered from one 2-D view",
+            citation="This project's protocol, for a task in Pitelis, Russell and Agapito, "
+            "Learning a Manifold as an Atlas, CVPR 2013",
+        ),
+        Metric(
+            name="completion_error",
+            function="manibench_reconstruction.completion:completion_error",
+            needs=("impute",),
+            higher_is_better=False,
+            unit="%",
+            validates=True,
+            examples=True,
+            params={"hidden": HIDDEN, "widen": True},
+            summary="Error in the hidden values of held-out points; guessing the mean scores 100",
+        ),
+        Metric(
+            name="reconstruction_error",
+            function="manibench_reconstruction.decoding:reconstruction_error",
+            needs=("transform",),
+            higher_is_better=False,
+            unit="%",
+            validates=True,
+            summary="Error in held-out points, embedded and then decoded; guessing the mean "
+            "scores 100",
+        ),
+    ]
+
+
+@hookimpl
+def manibench_methods() -> list[Method]:
+    return [
+        Method(
+            name="nearest_point",
+            estimator="manibench_reconstruction.references:NearestPoint",
+            summary="Reconstructs by the nearest training point; makes no embedding",
+            role="reference",
+            embeds=False,
+        ),
+        Method(
+            name="gaussian",
+            estimator="manibench_reconstruction.references:Gaussian",
+            summary="Reconstructs by one Gaussian with full covariance; makes no embedding",
+            role="reference",
+            embeds=False,
+        ),
+    ]
+
+
+@hookimpl
+def manibench_figures() -> list[Figure]:
+    return [
+        Figure(
+            name="poses",
+            function="manibench_reconstruction.figures:draw_poses",
+            needs=("pose_error",),
+            examples=True,
+            caption="Evenly spaced test poses. Each method gets the noisy view from the front, "
+            "and its answer is seen from the side, over the truth in grey.",
+        ),
+        Figure(
+            name="completions",
+            function="manibench_reconstruction.figures:draw_completions",
+            needs=("completion_error",),
+            examples=True,
+            caption="Evenly spaced held-out images, with their hidden pixels in red, and each "
+            "method's completion.",
+        ),
+    ]

@@ -1,5 +1,6 @@
 # @package _global_
 # Every method on every data set, at its defaults, on at most 2,000 points of each.
+# The motion capture data and the two references that make no embedding are in the preset `pose`.
 dim: ${oc.select:_narrow.${dataset._plugin_},${_usual}}
 _usual: [2, 10]
 # These have fewer than ten features.
@@ -9,6 +10,6 @@ _narrow:
 hydra:
   sweeper:
     params:
-      dataset: glob(*)
+      dataset: glob(*,exclude=cmu_*)
       dataset.subsample: 2000
-      method: glob(*)
+      method: glob(*,exclude=[gaussian,nearest_point])

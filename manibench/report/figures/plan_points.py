@@ -1,6 +1,6 @@
 """Chooses the figures that show points: galleries of embeddings, and the plugins' own figures."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -21,7 +21,7 @@ from manibench.store.records import Record
 # Small panels gain little from more points, and points are most of a report's size.
 _GALLERY_POINTS, _FEWEST_POINTS, _MOST_POINTS = 12_000, 500, 2000
 _MOST_PANELS, _MOST_THUMBNAIL_PANELS = 30, 6
-_SCORE_ARRAYS = ("splits", "validation", "replicates", "points", "curve")
+_SCORE_ARRAYS = ("splits", "validation", "replicates", "points", "curve", "examples")
 
 Fits = Mapping[str, tuple[Record, Arrays]]
 """By name, the best first: runs on one data set, dimension and seed, with their arrays."""
@@ -97,11 +97,13 @@ def plugin_figures(
             name: run
             for name, (run, arrays) in fits.items()
             if all(need in arrays or keys.get(need) in run.metrics for need in figure.needs)
+            and (not figure.examples or _has_examples(arrays, keys.values()))
         }
         if not chosen:
             continue
         outputs = {name: _output(*fits[name], keys) for name in chosen}
-        data = Data(preview["points"].astype(float), preview.get("labels"), preview.get("truth"))
+        known = preview.get("labels"), preview.get("truth")
+        data = Data(preview["points"].astype(float), *known, sequence="sequence" in preview)
         used = [c for c in comparisons if c.metric in keys.values()]
         caveats = picture_caveats(chosen, dict.fromkeys(chosen, used))
         caveats += [
@@ -113,6 +115,10 @@ def plugin_figures(
         stem, title = _heading(comparisons[0], next(iter(chosen.values())))
         content = PluginFigure(figure.function, data, outputs, [looks[name] for name in chosen])
         yield Plot(f"{stem}-{slug(figure.name)}", title, figure.caption, content, caveats)
+
+
+def _has_examples(arrays: Arrays, keys: Iterable[str]) -> bool:
+    return any(len(arrays.get(f"examples:{key}", ())) for key in keys)
 
 
 def _score_keys(figure: Figure, comparisons: Sequence[Comparison]) -> dict[str, str]:

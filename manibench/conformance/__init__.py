@@ -4,7 +4,7 @@ import tempfile
 import uuid
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -13,13 +13,14 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from manibench.conformance.models import StandIn, check_model
 from manibench.data import Data, FloatArray, Output
 from manibench.errors import InputError, unknown
-from manibench.outputs import BUILT_IN
+from manibench.outputs import BUILT_IN, MODELS
 from manibench.preparation import prepare
 from manibench.registry import ANSWERS, defaults, installed, missing_requirement
 from manibench.run.estimators import Recipe
-from manibench.run.fitting import fit
+from manibench.run.fitting import fit, has_members
 from manibench.run.job import check_required, configured, estimator_of
 from manibench.run.loading import Loaded, checked, load
 from manibench.run.measuring import measure
@@ -115,12 +116,34 @@ def _method_checks(
         raise InputError(reason)
     check_required("method", method.name, params)
     estimator, params = estimator_of(method, params)
+    recipe = Recipe(estimator, params, 2, 0, n_clusters=2, arguments=dict(method.arguments))
+    embedding = _embedding_checks(method, recipe, here, elsewhere) if method.embeds else {}
+    return embedding | _model_checks(method, recipe, here)
+
+
+def _model_checks(method: Method, recipe: Recipe, sandbox: Sandbox) -> Checks:
+    X, (worker, log) = _sheet().X, sandbox
+    recipe = replace(recipe, dim=X.shape[1]) if method.role == "reference" else recipe
+    arguments = recipe, _LIMITS, method.without_embedding, X
+    checks: Checks = {}
+    for member in sorted(MODELS):
+        # An estimator that cannot be built fails the other checks.
+        with suppress(Failure):
+            if worker.call(log, has_members, recipe, _LIMITS, [member]):
+                title = f"{member} gives whole points that fit what it saw, and repeats"
+                checks[title] = partial(worker.call, log, check_model, member, *arguments)
+    if not checks and not method.embeds:
+        lacking = "With embeds=False, its estimator must build and have reconstruct or impute."
+        checks["Is a model of the data"] = partial(_require, False, lacking)
+    return checks
+
+
+def _embedding_checks(method: Method, base: Recipe, here: Sandbox, elsewhere: Sandbox) -> Checks:
     sheet, rng = _sheet().X, np.random.default_rng(1)
     exempt = method.role == "control"
 
     def embed(X: NDArray[Any], dim: int = 2, sandbox: Sandbox = here) -> FloatArray:
-        dim = X.shape[1] if method.role == "reference" else dim
-        recipe = Recipe(estimator, params, dim, 0, n_clusters=2, arguments=dict(method.arguments))
+        recipe = replace(base, dim=X.shape[1] if method.role == "reference" else dim)
         kinds = [kind for kind in installed().outputs.specs.values() if kind.stored][1:]
         worker, log = sandbox
         fitted = worker.call(log, fit, recipe, _LIMITS, kinds, keeping={uuid.uuid4().hex: Data(X)})
@@ -206,6 +229,8 @@ def _metric_checks(metric: Metric, sandbox: Sandbox) -> Checks:
         return {"Not checked": unchecked}
 
     def score(data: Data, shuffled: bool = False) -> float | None:
+        if "skeleton" in metric.needs:
+            data = replace(data, X=np.c_[data.X, data.X[:, 0]], skeleton=np.array([[0, 1]]))
         loaded = checked(prepare(data, seed=0))
         order = _order(len(data.X), shuffled)
         output = Output(
@@ -213,6 +238,7 @@ def _metric_checks(metric: Metric, sandbox: Sandbox) -> Checks:
             clusters=np.asarray(loaded.data.labels)[order],
             refit=partial(_project, shuffled),
             new_estimator=partial(_Projection, shuffled),
+            fit_model=partial(StandIn, shuffled),
         )
         [result] = worker.call(log, measure, [metric], output, _LIMITS, keeping=loaded.kept)
         if isinstance(result, Failure):

@@ -9,8 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from manibench.data import FloatArray
-from manibench.numerics.graph import distinct_rows
-from manibench.numerics.neighbors import nearest_neighbors
+from manibench.numerics.neighbors import nearest_neighbors, shuffled, sort_rows
 
 DEFAULT_GRAPH = "directed"
 
@@ -42,10 +41,12 @@ def survey(X: FloatArray) -> tuple[float, float]:
 
     A ball's count grows as its radius to the power of the dimension.
     """
-    points, _ = distinct_rows(X)
+    order, is_new = sort_rows(X)
+    distinct = shuffled(order[is_new])
+    points = X if is_new.all() else X[distinct]
     far = min(_FAR, len(points) - 1)
     near = max(1, far * _NEAR // _FAR)
-    distances = nearest_neighbors(points, far + 1, points[:_SAMPLE])[1][:, 1:]
+    distances = nearest_neighbors(points, far + 1, X[distinct[:_SAMPLE]])[1][:, 1:]
     spacings = np.mean(distances[:, :near] ** 2, axis=1)
     spacing = np.minimum(spacings, np.quantile(spacings, _OUTLIER_QUANTILE)).mean()
     growth = np.median(np.log(distances[:, -1] / distances[:, near - 1]))

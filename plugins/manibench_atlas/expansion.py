@@ -17,6 +17,7 @@ def best_move(
     region: IntArray,
     costs: FloatArray,
     node: IntArray,
+    gain: IntArray,
 ) -> tuple[IntArray, float]:
     """The points of `region` whose switch to chart `alpha` lowers the energy most, and by how much.
 
@@ -26,7 +27,8 @@ def best_move(
     Args:
         region: Points that are not interior to `alpha`.
         costs: Residuals in `alpha`, valid for the region and its neighbours.
-        node: Scratch space, all -1.
+        node: Scratch space for each point, all -1.
+        gain: Likewise for each chart.
     """
     holder_starts, holder, link = links.holder_starts, links.holder, links.link
     labels, sizes, shares = state
@@ -42,7 +44,6 @@ def best_move(
 
     # A chart's gain node for the point in hand. It is -1 if there is none yet, and -2 if a holder
     # outside the region keeps the point a member whatever happens.
-    gain = np.full(len(sizes), -1)
     for q in touched:
         first, last = holder_starts[q], holder_starts[q + 1]
         for i in range(first, last):
@@ -71,15 +72,15 @@ def best_move(
         for i in range(first, last):
             gain[labels[holder[i]]] = -1
 
-    inside = np.zeros(len(sizes), np.intp)
+    # λ is a gain only for a chart that lies wholly in the region. This counts down from -1.
     for p in region:
-        inside[labels[p]] += 1
+        gain[labels[p]] -= 1
     for p in region:
         chart = labels[p]
-        if inside[chart] == sizes[chart]:
-            if gain[chart] < 0:
-                gain[chart], nodes = nodes, nodes + 1
-                supply[gain[chart]] = weights.chart_cost
+        if gain[chart] == -1 - sizes[chart]:
+            gain[chart], nodes = nodes, nodes + 1
+            supply[gain[chart]] = weights.chart_cost
+        if gain[chart] >= 0:
             edges = _join(ends, capacities, edges, gain[chart], node[p], np.inf, 0.0)
 
     theta = weights.smoothness
@@ -94,7 +95,7 @@ def best_move(
                 supply[node[free]] += theta * (labels[fixed] == alpha) - theta * same
 
     for p in region:
-        node[p] = -1
+        node[p] = gain[labels[p]] = -1
     chosen, saving = minimum_cut(
         supply[:nodes], ends[:edges], capacities[:edges], weights.tolerance
     )

@@ -7,12 +7,16 @@ from manibench.data import FloatArray, IntArray
 from manibench.errors import unknown
 from manibench.numerics.graph import group_by_label
 from manibench.numerics.neighbors import nearest_neighbors
+from manibench.numerics.progress import announce
 from manibench.numerics.search import NeighborSearch
 from manibench_atlas.charts import Chart, coordinates
+from manibench_atlas.denoised import has_few_charts, nearest_denoised
 from manibench_atlas.fitting import FittedAtlas
 
 RULES = ("denoised", "interior")
 POINTS_PER_CHART = 10
+
+_FEW_POINTS = 5000
 
 
 def rank_neighbors(
@@ -30,13 +34,16 @@ def rank_neighbors(
     """
     if rule not in RULES:
         raise unknown("neighbor_rule", str(rule), RULES)
+    announce("ranking neighbours in the charts")
     if rule == "interior":
         return _rank_in_charts(X, atlas, k)
+    if len(X) > _FEW_POINTS and 0 < k < len(X) and has_few_charts(atlas.charts, len(X)):
+        return nearest_denoised(X, atlas.charts, atlas.labels, k)
     return rank_by_distance(denoise(X, atlas.charts, atlas.labels), k, search)
 
 
 def rank_by_distance(points: FloatArray, k: int, search: NeighborSearch | None = None) -> IntArray:
-    found, _ = (search or NeighborSearch("exact"))(points, min(k, len(points) - 1))
+    found, _ = (search or NeighborSearch("exact")).once(points, min(k, len(points) - 1))
     return np.pad(found, ((0, 0), (0, k - found.shape[1])), constant_values=-1)
 
 

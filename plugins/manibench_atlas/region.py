@@ -8,9 +8,7 @@ from manibench.data import FloatArray, IntArray
 from manibench.numerics.kernels import kernel
 from manibench_atlas.assignment import Assignment, Links, Weights, switch
 from manibench_atlas.expansion import best_move
-
-# A cut's time grows faster than its size, and a proposal that wins more soon loses it to others.
-_LARGEST_PROPOSAL = 3000
+from manibench_atlas.rosters import Rosters, transfer
 
 
 class Scratch(NamedTuple):
@@ -18,16 +16,19 @@ class Scratch(NamedTuple):
 
     Attributes:
         costs: Residuals in the chart in hand. All -1 between moves, as is `marks`.
+        tally: One entry per chart, of which there are never more than points. Also all -1.
     """
 
     costs: FloatArray
     marks: IntArray
     queue: IntArray
     priced: IntArray
+    tally: IntArray
 
 
 def scratch_for(n: int) -> Scratch:
-    return Scratch(np.full(n, -1.0), np.full(n, -1), np.empty(n, np.intp), np.empty(n, np.intp))
+    queue, priced = np.empty((2, n), np.intp)
+    return Scratch(np.full(n, -1.0), np.full(n, -1), queue, priced, np.full(n, -1))
 
 
 @kernel()
@@ -40,6 +41,8 @@ def expand(
     mean: FloatArray,
     basis: FloatArray,
     seeds: IntArray,
+    limit: int,
+    rosters: Rosters,
     scratch: Scratch,
 ) -> int:
     """Expand chart `alpha` around the seeds, in place. Returns how many points it won.
@@ -47,10 +50,11 @@ def expand(
     A point's *promise* is its share of the present energy, less the least share that it could have
     after a switch. No set of points saves more than the sum of its promises. So the region spreads
     from the seeds through points of positive promise, and takes in the ring at which that stops.
+    It also stops once it has `limit` points. The seeds include all of the chart's interior points.
     """
     starts, held, holder_starts, holder, _ = links
     labels, sizes, shares = state
-    costs, marks, queue, priced = scratch
+    costs, marks, queue, priced, tally = scratch
     centred = np.empty(X.shape[1])
     front, end, n_priced, bound = 0, len(seeds), 0, 0.0
     for i, p in enumerate(seeds):
@@ -58,7 +62,7 @@ def expand(
     completed = False
     while front < end or not completed:
         if front == end:
-            end, completed = _complete_charts(labels, sizes, marks, queue, end), True
+            end, completed = _complete_charts(state, rosters, scratch, end), True
             continue
         p = queue[front]
         front += 1
@@ -76,7 +80,7 @@ def expand(
                 if labels[q] != labels[p]:
                     promise += weights.smoothness * (1 + (labels[q] == alpha))
             bound += max(promise, 0.0)
-            if promise <= weights.tolerance or (end >= _LARGEST_PROPOSAL and not sizes[alpha]):
+            if promise <= weights.tolerance or end >= limit:
                 continue
         for side in (
             held[starts[p] : starts[p + 1]],
@@ -87,15 +91,19 @@ def expand(
                     queue[end], marks[q] = q, 0
                     end += 1
 
-    size = 0
+    size, host = 0, -1
     for p in queue[:end]:
         marks[p] = -1
-        if labels[p] != alpha:
+        if labels[p] == alpha:
+            host = p
+        else:
             queue[size] = p
             size += 1
     moved = queue[:0]
     if bound > weights.chart_cost * (sizes[alpha] == 0):
-        moved, _ = best_move(links, state, weights, alpha, queue[:size], costs, marks)
+        moved, _ = best_move(links, state, weights, alpha, queue[:size], costs, marks, tally)
+    for p in moved:
+        transfer(rosters, p, host if host >= 0 else moved[0])
     switch(links, state, alpha, moved, costs, marks)
     for q in priced[:n_priced]:
         costs[q] = -1.0
@@ -103,18 +111,23 @@ def expand(
 
 
 @kernel()
-def _complete_charts(
-    labels: IntArray, sizes: IntArray, marks: IntArray, queue: IntArray, end: int
-) -> int:
+def _complete_charts(state: Assignment, rosters: Rosters, scratch: Scratch, end: int) -> int:
     """Queue the rest of each chart that is mostly queued, as λ is saved only if all of it goes."""
-    inside = np.zeros(len(sizes), np.intp)
-    for p in queue[:end]:
-        inside[labels[p]] += 1
-    wanted = (2 * inside >= sizes) & (inside < sizes)
-    for p in range(len(labels) if wanted.any() else 0):
-        if wanted[labels[p]] and marks[p] < 0:
-            queue[end], marks[p] = p, 0
-            end += 1
+    labels, sizes, _ = state
+    _, marks, queue, _, tally = scratch
+    queued = queue[:end]
+    for p in queued:
+        tally[labels[p]] += 1
+    for p in queued:
+        chart = labels[p]
+        inside, tally[chart] = tally[chart] + 1, -1
+        if inside < sizes[chart] <= 2 * inside:
+            q = rosters.after[p]
+            while q != p:
+                if marks[q] < 0:
+                    queue[end], marks[q] = q, 0
+                    end += 1
+                q = rosters.after[q]
     return end
 
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from sklearn.neighbors import kneighbors_graph
 
 from manibench import InputError
-from manibench_atlas.charts import fit_chart, residuals
+from manibench_atlas.charts import fit_chart, residuals, update_chart
 from manibench_atlas.graph import neighbor_graph
 
 
@@ -24,6 +24,29 @@ def test_directions_without_variance_are_left_out(features):
     start, step = np.random.default_rng(0).normal(size=(2, features))
     assert len(fit_chart(start + np.arange(7)[:, None] * step, 3).basis) == 1
     assert len(fit_chart(np.tile(start, (7, 1)), 3).basis) == 0
+
+
+@pytest.mark.parametrize("shape", [(150, 300), (400, 130)])
+@pytest.mark.parametrize("decay", [0, 0.5, 2])
+@pytest.mark.parametrize("d", [1, 8])
+def test_an_updated_chart_is_nearly_the_best_and_never_worse_than_the_old(shape, decay, d):
+    points = np.random.default_rng(0).normal(size=shape) / np.arange(1, shape[1] + 1) ** decay + 50
+    best = np.sum(np.linalg.svd(points - points.mean(axis=0), compute_uv=False)[d:] ** 2)
+    for known in (1, 4, len(points)):
+        old = fit_chart(points[:known], d)
+        chart = update_chart(old, points, d)
+        np.testing.assert_allclose(chart.basis @ chart.basis.T, np.eye(d), atol=1e-9)
+        error = residuals(chart, points).sum()
+        assert error <= min(1.002 * best, residuals(old, points).sum() * (1 + 1e-9))
+
+
+@pytest.mark.parametrize("rank", [0, 2])
+def test_an_updated_chart_leaves_out_directions_without_variance(rank):
+    rng = np.random.default_rng(0)
+    points = 3 + rng.normal(size=(200, rank)) @ rng.normal(size=(rank, 200))
+    chart = update_chart(fit_chart(rng.normal(size=(9, 200)), 5), points, 5)
+    assert len(chart.basis) == rank
+    assert residuals(chart, points).max() < 1e-9
 
 
 def test_graphs_match_scikit_learns():

@@ -24,11 +24,11 @@ AWKWARD = {
 }
 
 
-def fit(X, dim=2, seed=0, plus=False):
+def fit(X, dim=2, seed=0, plus=False, shortcuts=None):
     auto = choose(X)
     graph = neighbor_graph(X, auto.n_neighbors, "directed")
     rng = np.random.default_rng(seed)
-    return fit_atlas(X, graph, dim, auto.chart_cost, auto.smoothness * plus, rng)
+    return fit_atlas(X, graph, dim, auto.chart_cost, auto.smoothness * plus, rng, shortcuts)
 
 
 def assert_sound(X, graph, dim, chart_cost, smoothness, atlas):
@@ -53,12 +53,15 @@ def assert_sound(X, graph, dim, chart_cost, smoothness, atlas):
     cost=st.sampled_from([0, 0.1, 1, 30]),
     smooth=st.sampled_from([0, 0.2]),
     seed=st.integers(0, 99),
+    shortcuts=st.booleans(),
 )
-def test_energy_never_rises_and_neighbours_are_members(images, kind, k, dim, cost, smooth, seed):
+def test_energy_never_rises_and_neighbours_are_members(
+    images, kind, k, dim, cost, smooth, seed, shortcuts
+):
     X = (DIGITS if images else SHEET)[:200]
     graph = neighbor_graph(X, k, kind)
     weights = np.array([cost, smooth]) * np.mean(graph.data**2)
-    atlas = fit_atlas(X, graph, dim, *weights, np.random.default_rng(seed))
+    atlas = fit_atlas(X, graph, dim, *weights, np.random.default_rng(seed), shortcuts)
     assert_sound(X, graph, dim, *weights, atlas)
 
 
@@ -91,6 +94,25 @@ def test_the_fit_depends_on_the_seed_but_not_on_scale_origin_or_row_order(X, plu
         moved = fit((X + 50) * scale, plus=plus)
         np.testing.assert_array_equal(moved.labels, atlas.labels)
         assert moved.energy / scale**2 == pytest.approx(atlas.energy)
+
+
+def test_shortcuts_stay_near_the_full_energy_and_ignore_row_order_and_scale():
+    rng = np.random.default_rng(0)
+    X = np.tanh(rng.normal(size=(900, 3)) @ rng.normal(size=(3, 140)))
+    X += rng.normal(scale=0.6, size=X.shape)
+    atlas, full = fit(X, shortcuts=True), fit(X)
+    assert max(map(len, atlas.members)) > 140
+    assert atlas.energy != full.energy
+    assert atlas.energy == pytest.approx(full.energy, rel=0.02)
+    assert np.diff(atlas.history).max() <= 1e-9 * atlas.energy
+    order = rng.permutation(len(X))
+    np.testing.assert_array_equal(fit(1000 * X[order], shortcuts=True).labels, atlas.labels[order])
+
+
+def test_the_steps_of_a_fit_name_themselves(caplog):
+    with caplog.at_level("INFO", "manibench.progress"):
+        fit(SHEET)
+    assert caplog.messages[:2] == ["proposing charts", "refining charts, round 1"]
 
 
 @pytest.mark.parametrize("distance", [50, 1e7])

@@ -1,5 +1,10 @@
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 from sklearn.datasets import make_blobs, make_s_curve
@@ -7,8 +12,11 @@ from sklearn.metrics import adjusted_rand_score
 
 import manibench_atlas
 from manibench import Inapplicable, InputError
+from manibench.numerics.search import NeighborSearch
 from manibench_atlas import Atlas, AtlasEnsemble, LocalPCA
-from manibench_atlas.fitting import fit_atlas
+from manibench_atlas.charts import fit_chart
+from manibench_atlas.denoised import nearest_denoised
+from manibench_atlas.fitting import FittedAtlas, fit_atlas
 from manibench_atlas.graph import neighbor_graph
 from manibench_atlas.ranking import neighbors_caveat, rank_neighbors
 
@@ -33,6 +41,48 @@ def test_denoised_rule_matches_brute_force():
     atlas = fit(SHEET)
     expected = np.argsort(squared_denoised_distances(atlas))[:, 1:11]
     np.testing.assert_array_equal(rank_neighbors(SHEET, atlas, 10), expected)
+
+
+@given(
+    features=st.sampled_from([2, 3, 40]),
+    d=st.sampled_from([1, 2, 25]),
+    count=st.integers(1, 20),
+    k=st.sampled_from([1, 7, 119]),
+    copies=st.sampled_from([1, 2, 30]),
+    far=st.sampled_from([0, 1e4]),
+)
+def test_the_search_chart_by_chart_matches_brute_force(features, d, count, k, copies, far):
+    rng = np.random.default_rng(count)
+    X = np.repeat(rng.normal(size=(120 // copies, features)), copies, axis=0)
+    X[:, 0] *= 10
+    X[-1] += far
+    # Slabs of uneven size, which cut through groups of copies.
+    slabs = np.searchsorted(np.sort(rng.integers(120, size=count - 1)), X[:, 0].argsort().argsort())
+    labels = np.unique(slabs, return_inverse=True)[1]
+    charts = [fit_chart(X[labels == c], d) for c in range(labels.max() + 1)]
+    points = [projected(x, charts[c]) for x, c in zip(X, labels, strict=True)]
+    distances = cdist(points, points) + np.diag(np.full(120, np.inf))
+
+    found = nearest_denoised(X, charts, labels, k)
+    assert all(len(set(row)) == k for row in found)
+    np.testing.assert_allclose(
+        np.take_along_axis(distances, found, axis=1),
+        np.sort(distances)[:, :k],
+        atol=1e-6 + 1e-7 * far,
+    )
+
+
+@pytest.mark.parametrize(("count", "searches"), [(30, 0), (1500, 1)])
+def test_large_data_is_searched_in_the_data_space_only_if_it_has_many_charts(count, searches):
+    X = np.random.default_rng(0).normal(size=(6000, 3))
+    labels = X[:, 0].argsort().argsort() * count // len(X)
+    members = [np.flatnonzero(labels == c) for c in range(count)]
+    atlas = FittedAtlas([fit_chart(X[rows], 2) for rows in members], labels, members, 0, [0])
+    points = [projected(x, atlas.charts[c]) for x, c in zip(X, labels, strict=True)]
+    search = Mock(wraps=NeighborSearch("exact"))
+    found = rank_neighbors(X, atlas, 5, search=search)
+    np.testing.assert_array_equal(found, KDTree(points).query(points, 6)[1][:, 1:])
+    assert len(search.mock_calls) == searches
 
 
 def test_interior_rule_goes_through_the_members_and_then_the_overlaps():

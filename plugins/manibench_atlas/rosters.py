@@ -1,0 +1,37 @@
+"""Each chart's interior points as a circular list, so that any of them leads to the rest."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from manibench.data import IntArray
+from manibench.numerics.kernels import kernel
+
+
+class Rosters(NamedTuple):
+    """For each point, the next and the previous one that has the same interior chart."""
+
+    after: IntArray
+    before: IntArray
+
+
+@kernel()
+def rosters_of(labels: IntArray) -> Rosters:
+    rosters = Rosters(np.arange(len(labels)), np.arange(len(labels)))
+    first = np.full(labels.max() + 1, -1)
+    for p, chart in enumerate(labels):
+        if first[chart] < 0:
+            first[chart] = p
+        transfer(rosters, p, first[chart])
+    return rosters
+
+
+@kernel(inline="always")
+def transfer(rosters: Rosters, p: int, host: int) -> None:
+    """Move p to the list of `host`. If that is p itself, it starts a new list."""
+    after, before = rosters
+    after[before[p]], before[after[p]] = after[p], before[p]
+    after[p] = before[p] = p
+    last = before[host]
+    after[last], before[p] = p, last
+    after[p], before[host] = host, p

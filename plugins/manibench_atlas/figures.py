@@ -96,7 +96,7 @@ def _draw_points(axes: Any, points: FloatArray, charts: IntArray, overlap: IntAr
     faces = np.where(overlap[:, None] > 1, 1.0, edges)
     style = {"s": 7, "c": faces, "edgecolors": edges, "linewidths": 0.9}
     if points.shape[1] == 3:
-        axes.scatter(*points.T, depthshade=False, **style)
+        axes.scatter(*points.T, depthshade=False, clip_on=False, **style)
         axes.view_init(elev=16, azim=-72)
         halves = np.maximum(np.abs(points).max(axis=0), 0.05)
         x, y, z = np.column_stack([-halves, halves])

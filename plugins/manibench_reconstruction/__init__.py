@@ -76,7 +76,7 @@ def manibench_figures() -> list[Figure]:
             needs=("pose_error",),
             examples=True,
             caption="Evenly spaced test poses. Each method gets the noisy view from the front, "
-            "and its answer is seen from the side, over the truth in grey.",
+            "and its answer is seen from the side, over the truth in beige.",
         ),
         Figure(
             name="completions",

@@ -14,7 +14,7 @@ from manibench.data import FloatArray
 
 _MOST_METHODS = 6
 _FRONT, _SIDE = [0, 1], [2, 1]
-_INK, _FAINT, _HIDDEN = "#222222", "#c4c7cc", "#e0736c"
+_INK, _FAINT, _HIDDEN = "#222222", "#f2ddb0", "#e0736c"
 
 
 def draw_poses(figure: Figure, data: Data, outputs: Mapping[str, Output]) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from manibench.data import FloatArray, Output, Score
+from manibench.data import Output, Score
 from manibench.errors import InputError
 from manibench.outputs import EMBEDDING
 from manibench.registry import installed, missing_requirement
@@ -152,9 +152,12 @@ class Runner:
             left_out.pop(key, None)
             if isinstance(outcome := outcomes.get(key), Score):
                 metrics[key] = _measurement(metric, outcome, run)
-                fields = (
-                    vars(outcome) | {"examples": self._examples(metric, outcome, run)}
-                ).items()
+                if self._stores_examples(metric, run):
+                    asked = record.outputs | {_examples_of(metric): metric_version(metric)}
+                    record = replace(record, outputs=asked)
+                else:
+                    outcome = replace(outcome, examples=None)
+                fields = vars(outcome).items()
                 arrays |= {f"{k}:{key}": v for k, v in fields if isinstance(v, np.ndarray)}
             elif outcome is not None:
                 problems.append(f"The metric {key} failed. {scrub(outcome.message)}")
@@ -168,16 +171,14 @@ class Runner:
         return replace(run, record=record, arrays=arrays).with_problem(*problems)
 
     def _lacks_examples(self, metric: Metric, run: Run) -> bool:
-        key, wanted = key_of(metric), metric.examples and self.job.settings.thumbnails
-        return wanted and key in run.record.metrics and f"examples:{key}" not in run.arrays
+        wanted = metric.examples and self.job.settings.thumbnails
+        is_scored = key_of(metric) in run.record.metrics
+        return wanted and is_scored and _examples_of(metric) not in run.record.outputs
 
-    def _examples(self, metric: Metric, score: Score, run: Run) -> FloatArray | None:
+    def _stores_examples(self, metric: Metric, run: Run) -> bool:
         """They show the data, so they are stored only if that is asked for, or was before."""
-        allowed = self.job.settings.thumbnails or f"examples:{key_of(metric)}" in run.arrays
-        if not (metric.examples and allowed):
-            return None
-        # An empty array records that the metric has none for this data.
-        return np.empty(0) if score.examples is None else score.examples
+        allowed = self.job.settings.thumbnails or _examples_of(metric) in run.arrays
+        return metric.examples and allowed
 
     def _score(
         self, fit: Fit, metrics: list[Metric], run: Run, log: Path
@@ -248,6 +249,11 @@ class Runner:
 
     def _command(self, fit: Fit, metrics: list[tuple[str, dict[str, Any]]]) -> str:
         return repeat_command(self.job, fit.params, {"dim": fit.dim} | metric_options(metrics))
+
+
+def _examples_of(metric: Metric) -> str:
+    """Their name among a run's arrays and, once they were asked for, in `Record.outputs`."""
+    return f"examples:{key_of(metric)}"
 
 
 def _measurement(metric: Metric, score: Score, run: Run) -> Measurement:

@@ -91,18 +91,15 @@ def test_the_data_is_stored_and_drawn_only_with_thumbnails(run, store):
 
 
 def test_tuning_chooses_without_the_test_points(run):
-    def chosen(data):
-        *fits, best = run("pca", data, dim=[1, 2], tune_dim=True, **plain)
-        assert best.record.criterion == key
-        return best.record.dim, min(fits, key=lambda fit: fit.record.metrics[key].value).record.dim
-
-    plain = {"metrics": "pose_error", "metric": {"pose_error": {"widen": False}}}
-    key = "pose_error (widen=false)"
-    # On the training points' first axis, a line is the better model.
-    axis = np.linalg.svd(BODY.X - BODY.X.mean(axis=0))[2][0]
-    on_a_line = BODY.X.mean(axis=0) + np.linspace(-9, 9, 30)[:, None] * axis
-    assert chosen(BODY) == (2, 2)
-    assert chosen(replace(BODY, X_test=on_a_line)) == (2, 1)
+    key, plain = "pose_error (widen=false)", {"pose_error": {"widen": False}}
+    options = {"dim": [1, 2], "tune_dim": True, "metrics": "pose_error", "metric": plain}
+    # The training points lie near a plane. Against these, a model that knows less does better.
+    odd = BODY.X.mean(axis=0) + 30 * np.random.default_rng(1).normal(size=(30, 6))
+    *_, honest, oracle = run(
+        "pca", replace(BODY, X_test=odd), select=["validation", "oracle"], **options
+    )
+    assert honest.record.criterion == key
+    assert (honest.record.dim, oracle.record.dim) == (2, 1)
 
 
 @pytest.mark.parametrize(

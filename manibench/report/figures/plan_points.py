@@ -118,7 +118,7 @@ def plugin_figures(
 
 
 def _has_examples(arrays: Arrays, keys: Iterable[str]) -> bool:
-    return any(len(arrays.get(f"examples:{key}", ())) for key in keys)
+    return any(f"examples:{key}" in arrays for key in keys)
 
 
 def _score_keys(figure: Figure, comparisons: Sequence[Comparison]) -> dict[str, str]:

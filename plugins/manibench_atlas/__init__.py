@@ -23,6 +23,8 @@ _PARAMS = _COMMON | {"smoothness": 0.0, "graph": "directed", "neighbor_rule": "d
 _GRID = {"cost_factor": (0.125, 0.25, 0.5, 1.0, 2.0, 4.0)}
 _DEVELOPED_ON = (
     *("digits", "semeion", "yale_b", "coil20", "frey_faces", "isomap_faces"),
+    *("cnae9", "sms", "har", "svhn", "bank", "pendigits", "wifi", "segmentation", "lymphoma"),
+    *("breast_cancer", "fashion_mnist"),
     *("swiss_roll", "swiss_hole", "s_curve", "gaussian_peak", "twin_peaks", "sphere", "torus"),
 )
 

@@ -18,10 +18,14 @@ from manibench.numerics.settings import check_dimension, positive, whole
 from manibench_atlas import defaults, fitting, ranking
 from manibench_atlas.graph import neighbor_graph
 from manibench_atlas.reconstruction import Reconstructs
+from manibench_atlas.unwrap import spreading
 from manibench_atlas.unwrap.picture import Picture, unwrap_atlas
 from manibench_atlas.unwrap.sheet import MODES
 
 _NO_PICTURE = "unwrap=None fits the charts only, and gives no embedding. Use unwrap='auto'."
+_NOT_FLAT = "The data does not lie flat, so distances in this embedding are not to scale."
+# Above what a noisy or gently curved sheet scores, and below a sphere or a loop that is cut open.
+_MOST_DISTORTION = 0.25
 
 
 class Atlas(Reconstructs, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -37,8 +41,9 @@ class Atlas(Reconstructs, ClassNamePrefixFeaturesOutMixin, TransformerMixin, Bas
         smoothness: θ, the price of neighbours in different charts. Above 0, or "auto", is Atlas+.
         graph: "symmetric" or "directed".
         neighbor_rule: How `rank_neighbors` measures: "denoised" or "interior".
-        unwrap: "auto" chooses between "rigid" and "objective". "published" runs the objective from
-            the paper's start. None fits the charts only. The charts do not depend on it.
+        unwrap: "auto" chooses between "rigid", "objective" and "spread". "published" runs the
+            objective from the paper's start. None fits the charts only. The charts do not depend
+            on it.
         neighbor_search: "exact", "approximate", or "auto": approximate on large, wide data.
         random_state: Seeds the chart proposals.
 
@@ -48,6 +53,7 @@ class Atlas(Reconstructs, ClassNamePrefixFeaturesOutMixin, TransformerMixin, Bas
         energy_: The atlas's energy.
         n_neighbors_: The k that was used. Likewise `chart_cost_` and `smoothness_`.
         embedding_: Shape (n, n_components), in the data's units. None without `unwrap`.
+        embedding_note_: A warning in words if `unwrap_distortion` is above 0.25, and else empty.
         diagnostics_: `n_charts` and, with `unwrap`, `unwrap_distortion`: near 0 for a sheet that
             lies flat, and large for a manifold that cannot.
 
@@ -103,9 +109,11 @@ class Atlas(Reconstructs, ClassNamePrefixFeaturesOutMixin, TransformerMixin, Bas
         self._n_features_out = self.n_components
         self._picture: Picture | None = None
         self.embedding_: FloatArray | None = None
+        self.embedding_note_ = ""
         if self.unwrap is not None:
             self._picture, self.embedding_, diagnostics = unwrap_atlas(
                 points,
+                self._atlas.charts,
                 self.labels_,
                 self.n_components,
                 self.n_neighbors_,
@@ -113,6 +121,8 @@ class Atlas(Reconstructs, ClassNamePrefixFeaturesOutMixin, TransformerMixin, Bas
                 self._search,
             )
             self.diagnostics_ |= diagnostics
+            if float(diagnostics["unwrap_distortion"]) > _MOST_DISTORTION:
+                self.embedding_note_ = _NOT_FLAT
         self.diagnostics_ |= self._search.diagnostics()
         return self
 
@@ -162,6 +172,7 @@ class Atlas(Reconstructs, ClassNamePrefixFeaturesOutMixin, TransformerMixin, Bas
     def warm_up(self, n_samples: int = 0) -> None:
         """Compile the kernels, so that a timed fit does not."""
         fitting.warm_up()
+        spreading.warm_up()
         NeighborSearch(self.neighbor_search).warm_up(n_samples)
 
     def _rank(self, k: int) -> IntArray:

@@ -1,11 +1,13 @@
 """The graph along which charts are joined."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from manibench.data import FloatArray, IntArray
-from manibench.numerics.graph import core_graph
+from manibench.numerics.graph import distinct_rows, find_core
 from manibench.numerics.search import NeighborSearch
 
 # With fewer, overlaps are too thin to hold a sheet together. With more, short circuits come in
@@ -14,16 +16,44 @@ _FEWEST_NEIGHBORS, _MOST_NEIGHBORS = 7, 12
 _BRIDGE_FACTOR = 3
 
 
-def link_points(points: FloatArray, k: int, search: NeighborSearch) -> tuple[csr_array, IntArray]:
-    """The symmetric graph of distinct `points` less near twins and strays, and those it keeps."""
-    core, kept = core_graph(
-        points, lambda n: min(max(k, _FEWEST_NEIGHBORS), _MOST_NEIGHBORS, n - 1), search
-    )
-    graph = core.matrix(core.distances)
-    count, component = connected_components(graph, directed=False)
-    if count > 1:
-        graph = graph.maximum(_bridges(core.points, component, core.neighbors.shape[1], search))
-    return csr_array(graph.maximum(graph.T)), kept
+@dataclass(frozen=True, eq=False)
+class Links:
+    """The n of N points that are unwrapped, called anchors, and how the others follow them.
+
+    Attributes:
+        graph: Shape (n, n), symmetric. The distances between neighbours.
+        anchors: Shape (n,). Their rows in the data.
+        nearest: Shape (N,). Each row's nearest anchor.
+        aside: The rows that equal no anchor: outliers and near duplicates.
+    """
+
+    graph: csr_array
+    anchors: IntArray
+    nearest: IntArray
+    aside: IntArray
+
+    def reordered(self, order: IntArray) -> "Links":
+        """The same links, with the anchors in this order."""
+        nearest = np.argsort(order)[self.nearest]
+        return Links(self.graph[order][:, order], self.anchors[order], nearest, self.aside)
+
+
+def link_points(X: FloatArray, k: int, search: NeighborSearch) -> Links:
+    """Link the distinct rows of `X`, less outliers and near duplicates, to about `k` neighbours."""
+    distinct, inverse = distinct_rows(X)
+    count = min(max(k, _FEWEST_NEIGHBORS), _MOST_NEIGHBORS)
+    core = find_core(distinct, lambda n: min(count, n - 1), search)
+    points, graph = core.graph.points, core.graph.matrix(core.graph.distances)
+    components, component = connected_components(graph, directed=False)
+    if components > 1:
+        graph = graph.maximum(_bridges(points, component, core.graph.neighbors.shape[1], search))
+    nearest = np.empty(len(distinct), dtype=np.intp)
+    nearest[core.kept] = np.arange(len(points))
+    if len(core.aside):
+        nearest[core.aside] = search.near(points, 1, distinct[core.aside])[0][:, 0]
+    anchors = np.unique(inverse, return_index=True)[1][core.kept]
+    aside = np.flatnonzero(np.isin(inverse, core.aside))
+    return Links(csr_array(graph.maximum(graph.T)), anchors, nearest[inverse], aside)
 
 
 def _bridges(points: FloatArray, component: IntArray, k: int, search: NeighborSearch) -> csr_array:

@@ -4,6 +4,7 @@ The energy lets one chart serve far-apart places that happen to share a plane. M
 such a chart would pin them together.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,7 +13,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components, dijkstra
 
 from manibench.data import FloatArray, IntArray
-from manibench_atlas.charts import coordinates, fit_chart
+from manibench_atlas.charts import Chart, fit_chart
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +30,8 @@ class Patches:
         home: Shape (n,). The patch that each point is interior to.
         frames: The placement that puts each patch where it lies in the data: equation (9).
             An axis that a patch lacks is zero.
+        looseness: The patches' residual as a share of their variance: what noise and bending
+            leave over.
     """
 
     point: IntArray
@@ -36,6 +39,7 @@ class Patches:
     local: FloatArray
     home: IntArray
     frames: FloatArray
+    looseness: float
 
     def __len__(self) -> int:
         return len(self.frames)
@@ -43,6 +47,11 @@ class Patches:
     @property
     def dim(self) -> int:
         return int(self.local.shape[1])
+
+    @property
+    def centre(self) -> FloatArray:
+        """Shape (D,). Where the patches lie in the data."""
+        return np.asarray(np.average(self.frames[:, 0], axis=0, weights=np.bincount(self.home)))
 
     @cached_property
     def sizes(self) -> IntArray:
@@ -61,6 +70,12 @@ class Patches:
         columns = (self.patch[:, None] * rows + np.arange(rows)).ravel()
         starts = np.arange(count + 1) * rows
         return csr_array((values, columns, starts), shape=(count, len(self) * rows))
+
+    @cached_property
+    def home_design(self) -> csr_array:
+        """The rows of `design` that place each point in its home patch, in the points' order."""
+        at_home = np.flatnonzero(self.home[self.point] == self.patch)
+        return self.design[at_home[np.argsort(self.point[at_home])]]
 
     @cached_property
     def totals(self) -> csr_array:
@@ -88,17 +103,50 @@ def split_charts(X: FloatArray, graph: csr_array, labels: IntArray, dim: int) ->
     pieces = connected_components(incidence(holder, n + membership, (nodes, nodes)), False)[1]
     home = pieces[:n].astype(np.intp)
     patch, point = np.divmod(np.unique(home[holder] * n + held), n)
+    return _fit_patches(X, point, patch, home, [None] * (patch[-1] + 1), dim)
 
-    local = np.zeros((len(point), dim))
-    frames = np.zeros((patch[-1] + 1, dim + 1, X.shape[1]))
-    ends = np.cumsum(np.bincount(patch))
-    for frame, start, end in zip(frames, [0, *ends[:-1]], ends, strict=True):
+
+def with_chart_axes(
+    X: FloatArray, patches: Patches, labels: IntArray, charts: Sequence[Chart]
+) -> Patches:
+    """The same patches, but the one with most of a chart's interior takes that chart's own axes.
+
+    A refit suits the overlaps. The chart suits its interior, outliers and duplicates included.
+    """
+    chart_of = labels[np.unique(patches.home, return_index=True)[1]]
+    is_main = 2 * np.bincount(patches.home) > np.bincount(labels)[chart_of]
+    bases = [
+        charts[chart].basis if main and len(charts[chart].basis) == patches.dim else frame[1:]
+        for chart, main, frame in zip(chart_of, is_main, patches.frames, strict=True)
+    ]
+    return _fit_patches(X, patches.point, patches.patch, patches.home, bases, patches.dim)
+
+
+def whole_chart(X: FloatArray, chart: Chart, dim: int) -> Patches:
+    """All the points as one patch, with the axes of `chart`."""
+    home = np.zeros(len(X), dtype=np.intp)
+    return _fit_patches(X, np.arange(len(X)), home, home, [chart.basis], dim)
+
+
+def _fit_patches(
+    X: FloatArray,
+    point: IntArray,
+    patch: IntArray,
+    home: IntArray,
+    bases: Sequence[FloatArray | None],
+    dim: int,
+) -> Patches:
+    """A patch whose basis is None gets the principal axes of its members."""
+    local, frames = np.zeros((len(point), dim)), np.zeros((len(bases), dim + 1, X.shape[1]))
+    ends, total = np.cumsum(np.bincount(patch)), 0.0
+    for frame, given, start, end in zip(frames, bases, [0, *ends[:-1]], ends, strict=True):
         members = X[point[start:end]]
-        chart = fit_chart(members, dim)
-        rank = len(chart.basis)
-        frame[0], frame[1 : rank + 1] = chart.mean, chart.basis
-        local[start:end, :rank] = coordinates(chart, members)
-    return Patches(point, patch, local, home, frames)
+        basis = fit_chart(members, dim).basis if given is None else given
+        frame[0], frame[1 : len(basis) + 1] = members.mean(axis=0), basis
+        members -= frame[0]
+        local[start:end] = members @ frame[1:].T
+        total += np.vdot(members, members)
+    return Patches(point, patch, local, home, frames, float(total / np.sum(local**2) - 1))
 
 
 def subdivide(graph: csr_array, labels: IntArray, seeds: IntArray) -> IntArray:

@@ -31,7 +31,7 @@ def check_model(
         model = fit_model(recipe, limits, without_embedding, train)
         with stage(member, limits):
             answers.append(_ASK[member](model, test))
-    if not np.allclose(*answers):
+    if not np.allclose(answers[0], answers[1]):
         raise InputError("Two fits with one seed differ. Draw random numbers from random_state.")
 
 

@@ -104,7 +104,7 @@ def fill(X: FloatArray, complete: Callable[[FloatArray, IntArray], FloatArray]) 
     """Fill the NaNs of `X` in place, with one call of `complete(values, columns)` per pattern."""
     missing = np.isnan(X)
     patterns: dict[bytes, list[int]] = {}
-    for row in np.flatnonzero(missing.any(axis=1)):
+    for row in np.flatnonzero(missing.any(axis=1)).tolist():
         patterns.setdefault(missing[row].tobytes(), []).append(row)
     for rows in patterns.values():
         seen = np.flatnonzero(~missing[rows[0]])

@@ -11,7 +11,8 @@ import manibench
 from manibench.run.saving import Run
 from manibench.run.selection import choose, select
 from manibench.store.records import DataInfo, Measurement, MethodInfo, Record
-from manibench_classification.protocol import jackknife_groups, split_errors, training_masks
+from manibench_classification.classifying import classify
+from manibench_classification.protocol import jackknife_groups, training_masks
 
 
 def ranking(Y):
@@ -34,7 +35,8 @@ def test_with_shuffled_labels_validation_scores_chance_and_the_oracle_does_not()
         labels = rng.permutation(np.arange(200) % 2)
         training, groups = training_masks(labels, 20, seed), jackknife_groups(200, seed)
         grid = [
-            candidate(i, split_errors(r, labels, training, groups)) for i, r in enumerate(rankings)
+            candidate(i, classify(np.arange(200), r, labels, training, groups))
+            for i, r in enumerate(rankings)
         ]
         rules = ("validation", "oracle")
         scores.append([select(grid, "error", rule).record.metrics["error"].value for rule in rules])
@@ -50,7 +52,7 @@ def test_a_splits_test_labels_do_not_change_its_choice():
     training = training_masks(labels, 8, 0)
 
     def choices(labels):
-        errors = [split_errors(r, labels, training, groups).validation for r in rankings]
+        errors = [classify(np.arange(80), r, labels, training, groups).validation for r in rankings]
         return choose(np.array(errors), higher_is_better=False)
 
     before = choices(labels)

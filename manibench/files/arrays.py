@@ -1,5 +1,6 @@
-"""Readers of arrays: npy, npz, h5ad and PLY. None of them unpickles."""
+"""Readers of arrays: npy, npz and h5ad. None of them unpickles."""
 
+import io
 import math
 import warnings
 import weakref
@@ -15,20 +16,24 @@ from scipy import sparse
 
 from manibench.errors import InputError
 from manibench.files.cells import NUMERIC
-from manibench.files.matrix import MAX_STREAMED_GB, Matrix, require_shape, require_size
+from manibench.files.matrix import MAX_STREAMED_GB, Matrix, require_size
 from manibench.files.options import Options, as_list
-from manibench.files.table import FileTable, find, listing
+from manibench.files.table import Table, find, listing
 
 
 class Npy:
-    """An array in NumPy's format, of which only the header has been read."""
+    """An array in NumPy's format, which is read on demand. `np.load` unpacks an npz's whole."""
 
     def __init__(self, file: IO[bytes], subject: str = "It") -> None:
+        weakref.finalize(self, file.close)
         is_first_version = np.lib.format.read_magic(file) == (1, 0)
         read = getattr(np.lib.format, f"read_array_header_{1 if is_first_version else 2}_0")
-        self.shape, self._fortran, self.dtype = read(file)
+        self.shape, self._by_column, self.dtype = read(file)
         self._file, self._start, self._subject = file, file.tell(), subject
         self.nbytes = self.dtype.itemsize * math.prod(self.shape)
+        self._can_map = isinstance(file, io.BufferedReader) and self.dtype.kind in NUMERIC
+        self.gives_rows = self._can_map or not self._by_column
+        require_size(self.nbytes, MAX_STREAMED_GB)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         if self.dtype.hasobject:
@@ -36,67 +41,56 @@ class Npy:
                 f"{self._subject} holds pickled objects, which could run code. Save it again "
                 "after astype(float), or astype(str) for labels."
             )
+        if self._can_map:
+            return np.array(np.load(self._file.name, mmap_mode="r"), copy=copy)
         require_size(self.nbytes)
         self._file.seek(0)
         return np.lib.format.read_array(self._file, allow_pickle=False)
 
-    def matrix(self, transpose: bool) -> Matrix:
-        """A row for each point along the first axis, or along the last."""
-        require_size(self.nbytes, MAX_STREAMED_GB)
-        n, item = (
-            (self.shape[-1], self.shape[:-1]) if transpose else (self.shape[0], self.shape[1:])
-        )
-        require_shape(n, math.prod(item))
-        by_feature = self._fortran != transpose
-        stored = (math.prod(item), n) if by_feature else (n, math.prod(item))
-        row_bytes = self.dtype.itemsize * stored[1]
-
-        def read(rows: slice) -> NDArray[Any]:
-            self._file.seek(self._start + rows.start * row_bytes)
-            content = self._file.read((rows.stop - rows.start) * row_bytes)
-            if len(content) < (rows.stop - rows.start) * row_bytes:
-                raise InputError("The file ends before its array does. Copy or save it again.")
-            return np.frombuffer(content, self.dtype).reshape(rows.stop - rows.start, stored[1])
-
-        matrix = Matrix.reading(read, self.dtype, stored)
-        order = np.arange(math.prod(item)).reshape(item, order="F" if self._fortran else "C")
-        return (matrix.T if by_feature else matrix).take(columns=order.ravel())
+    def __getitem__(self, rows: slice) -> NDArray[Any]:
+        """Some consecutive rows, if it `gives_rows`."""
+        # A map that stayed open would count as memory in use.
+        if self._can_map:
+            return np.array(np.asarray(self)[rows], order="C")
+        size = self.nbytes // self.shape[0]
+        self._file.seek(self._start + rows.start * size)
+        content = self._file.read((rows.stop - rows.start) * size)
+        if len(content) < (rows.stop - rows.start) * size:
+            raise InputError("The file ends before its array does. Copy or save it again.")
+        return np.frombuffer(content, self.dtype).reshape(-1, *self.shape[1:])
 
 
-def open_npy(path: Path) -> Npy:
-    """The array in a file, which stays open as long as the array is in use."""
-    array = Npy(file := path.open("rb"))
-    weakref.finalize(array, file.close)
-    return array
-
-
-def read_npy(path: Path, options: Options) -> FileTable:
+def read_npy(path: Path, options: Options) -> Table:
     """One array, whose columns are known by number; or a record array."""
-    array = open_npy(path)
+    array = Npy(path.open("rb"))
     if array.dtype.names:
         records = np.asarray(array)
-        return FileTable.of_columns((name, records[name]) for name in array.dtype.names)
+        return Table.of_columns((name, records[name]) for name in array.dtype.names)
     return from_matrix(array, options.transpose)
 
 
-def read_npz(path: Path, options: Options) -> FileTable:
+def read_npz(path: Path, options: Options) -> Table:
     """Named arrays, or one matrix from `scipy.sparse.save_npz`."""
     with zipfile.ZipFile(path) as archive:
-        arrays = {
-            name[:-4]: Npy(archive.open(name), f"The array {name[:-4]!r}")
-            for name in archive.namelist()
-            if name.endswith(".npy")
-        }
+        names = [name[:-4] for name in archive.namelist() if name.endswith(".npy")]
+        arrays = {name: Npy(archive.open(f"{name}.npy"), f"The array {name!r}") for name in names}
     if {"format", "shape", "data"} <= set(arrays):
         require_size(sum(array.nbytes for array in arrays.values()))
         return from_arrays({"X": sparse.load_npz(path)}, options)
     return from_arrays(arrays, options)
 
 
-def read_h5ad(path: Path, options: Options) -> FileTable:
+def read_h5ad(path: Path, options: Options) -> Table:
     """`X`, a layer or an entry of `obsm`, with the label and the truth from `obs` or `obsm`."""
     import anndata
     import h5py
+
+    def read(node: Any) -> Any:
+        if node.attrs.get("encoding-type") == "csc_matrix":
+            require_size(unpacked_size(node))
+            return anndata.io.read_elem(node)
+        require_size(unpacked_size(node), MAX_STREAMED_GB)
+        return anndata.io.sparse_dataset(node) if isinstance(node, h5py.Group) else node
 
     file = h5py.File(path)
     # anndata warns of old layouts and of repeated names, and reads both.
@@ -107,18 +101,7 @@ def read_h5ad(path: Path, options: Options) -> FileTable:
         parts = [name for name in ("obs", "var", "obsm") if name in file]
         require_size(sum(unpacked_size(file[name]) for name in parts))
         cells = anndata.AnnData(**{name: anndata.io.read_elem(file[name]) for name in parts})
-    stored = {**file.get("layers", {}), **({"X": file["X"]} if "X" in file else {})}
-    names = [*cells.obsm, *stored]
-    key = names[find(str(options.key or "X"), names, "matrix")]
-    if key not in stored:
-        return from_anndata(cells, options)
-    matrix = stored[key]
-    if matrix.attrs.get("encoding-type") == "csc_matrix":
-        require_size(unpacked_size(matrix))
-        return from_anndata(cells, options, {key: anndata.io.read_elem(matrix)})
-    require_size(unpacked_size(matrix), MAX_STREAMED_GB)
-    lazy = anndata.io.sparse_dataset(matrix) if isinstance(matrix, h5py.Group) else matrix
-    return from_anndata(cells, options, {key: lazy})
+    return from_anndata(cells, options, {**file.get("layers", {}), "X": file.get("X")}, read)
 
 
 def unpacked_size(node: Any) -> int:
@@ -126,14 +109,12 @@ def unpacked_size(node: Any) -> int:
     return int(node.nbytes) if hasattr(node, "dtype") else sum(map(unpacked_size, node.values()))
 
 
-def from_anndata(
-    cells: Any, options: Options, layers: Mapping[str, Any] | None = None
-) -> FileTable:
-    """An AnnData's chosen matrix. `layers` stands in for its own matrices."""
-    layers = layers or {**cells.layers, **({} if cells.X is None else {"X": cells.X})}
+def from_anndata(cells: Any, options: Options, stored: Any = None, read: Any = None) -> Table:
+    """An AnnData's chosen matrix. If its matrices are still `stored`, `read` opens one."""
+    layers = {k: v for k, v in (stored or {**cells.layers, "X": cells.X}).items() if v is not None}
     matrices = {**cells.obsm, **layers}
     key = list(matrices)[find(str(options.key or "X"), list(matrices), "matrix")]
-    table = from_matrix(matrices[key])
+    table = from_matrix(read(layers[key]) if read and key in layers else matrices[key])
     dense = {name: np.asarray(a) for name, a in cells.obsm.items() if not sparse.issparse(a)}
     return replace(
         table,
@@ -146,23 +127,7 @@ def from_anndata(
     )
 
 
-def read_ply(path: Path, options: Options) -> FileTable:
-    """The vertices of a point cloud or a mesh. Their other properties stand beside them."""
-    from trimesh.exchange.ply import load_ply
-
-    require_size(path.stat().st_size)
-    with path.open("rb") as file:
-        vertex = load_ply(file, fix_texture=False, skip_materials=True)["metadata"]["_ply_raw"][
-            "vertex"
-        ]
-    properties = {name: np.ravel(vertex["data"][name]) for name in vertex["properties"]}
-    table = FileTable.of_columns((axis, properties.pop(axis)) for axis in "xyz")
-    if len(table) != vertex["length"]:
-        raise InputError(f"It ends after {len(table)} of its {vertex['length']} vertices.")
-    return replace(table, beside=properties, all_features=True)
-
-
-def from_arrays(arrays: Mapping[str, Any], options: Options) -> FileTable:
+def from_arrays(arrays: Mapping[str, Any], options: Options) -> Table:
     """The array of points among several, with the others beside it."""
     names = list(arrays)
     if options.key is not None or "X" in names:
@@ -183,25 +148,20 @@ def from_arrays(arrays: Mapping[str, Any], options: Options) -> FileTable:
     )
 
 
-def from_matrix(array: Any, transpose: bool = False) -> FileTable:
-    """A table from a matrix or a stack of images: dense, sparse or lazy."""
-    if not hasattr(array, "dtype") or array.dtype.kind not in NUMERIC:
+def from_matrix(array: Any, transpose: bool = False) -> Table:
+    """A table from a matrix or a stack of images: dense, sparse or unread."""
+    is_numeric = hasattr(array, "dtype") and array.dtype.kind in NUMERIC
+    if not is_numeric or (isinstance(array, Npy) and (transpose or not array.gives_rows)):
         array = np.asarray(array)
-    shape = array.shape
-    if array.dtype.kind not in NUMERIC or not shape or 0 in shape:
+    if array.dtype.kind not in NUMERIC or not array.shape:
         raise InputError(
             "The points must be an array of real numbers with a row for each, but have shape "
-            f"{shape} and type {array.dtype}."
+            f"{array.shape} and type {array.dtype}."
         )
-    if isinstance(array, Npy):
-        values = array.matrix(transpose)
-    elif len(shape) == 2:
-        values = Matrix.of(array.T if transpose else array)
-    else:
-        array = np.moveaxis(array, -1, 0) if transpose else array
-        values = Matrix.of(array.reshape(len(array), -1))
-    item = shape[:-1] if transpose else shape[1:]
-    return FileTable(
+    if transpose:
+        array = array.T if array.ndim == 2 else np.moveaxis(array, -1, 0)
+    values, item = Matrix.of(array), array.shape[1:]
+    return Table(
         [""] * values.shape[1],
         values,
         image_shape=item if len(item) == 2 else None,

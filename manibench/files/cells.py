@@ -3,7 +3,6 @@
 import math
 import re
 from contextlib import suppress
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -11,20 +10,17 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from manibench.data import FloatArray
-from manibench.errors import InputError
 
 NUMERIC = "biuf"
 """The kinds of NumPy type that hold real numbers."""
 
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?"})
-_MISSING_NUMBER = _MISSING | {"none", "-", "--", "–", "—", "."}
-_SAMPLED_CELLS = 10_000
+_MISSING_NUMBER = _MISSING | {"none", "-", "--", "–", "—", ".", "-nan"}
 _TRUTH_VALUES = {"true": 1.0, "false": 0.0}
 _DECORATED = re.compile(
     r"(?!\d{1,4}\.\d\d?\.\d{1,4}$)[-+−(<>~'\"=$€£¥\s]*(?:[A-Z]{3}\s)?[.,]?\d[\d.,'’\s]*"
     r"(?:[eE][-+]?\d+)?(?:[-%)'\"$€£¥]|(?:(?<=\s)|(?<=[.,]\d)|(?<=[.,]\d\d))[^\d\s]{1,4})?"
 )
-_COULD_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 
 
 def number(cell: str, decimal: str = ".") -> float | None:
@@ -76,31 +72,11 @@ def is_missing(cell: str) -> bool:
     return cell.strip().lower() in _MISSING
 
 
+def is_missing_number(cell: str) -> bool:
+    """`is_missing` among numbers, where a dash or `none` cannot be the name of a class."""
+    return cell.strip().lower() in _MISSING_NUMBER
+
+
 def is_decorated_number(cell: str) -> bool:
     """Whether it is a number with a unit, a currency, grouped digits or the like."""
     return _DECORATED.fullmatch(cell.strip()) is not None
-
-
-def decimal_mark(rows: list[tuple[int, list[str]]], separator: str) -> str:
-    """The mark that these rows of data use."""
-    found = (
-        (line, cell.strip(), mark)
-        for line, cells in rows
-        for cell in cells
-        for mark in ".,"
-        if mark in cell and is_number(cell)
-    )
-    marked = list(islice(found, _SAMPLED_CELLS))
-    # Semicolons separate the cells wherever commas are the decimal mark.
-    usual = "," if separator == ";" else "."
-    certain = [mark for _, cell, mark in marked if not _COULD_BE_THOUSANDS.fullmatch(cell)]
-    if certain:
-        return max(".,", key=certain.count)
-    for line, cell, mark in marked:
-        if mark != usual:
-            raise InputError(
-                f"Row {line} holds {cell!r}, where {mark!r} could mark decimals or thousands. "
-                f"For decimals, set dataset.decimal={'comma' if mark == ',' else 'point'}; "
-                "otherwise save the file without thousands separators."
-            )
-    return usual

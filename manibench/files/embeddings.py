@@ -19,13 +19,12 @@ from numpy.typing import NDArray
 from manibench.atomic import write_atomically
 from manibench.data import Data
 from manibench.errors import InputError
-from manibench.files.cells import as_text
 from manibench.files.columns import id_columns, is_text
-from manibench.files.faults import refuse_summary
 from manibench.files.formats import read_table, reading
-from manibench.files.loader import assemble
+from manibench.files.loader import assemble, refuse_summary
+from manibench.files.objects import from_frame, from_object
 from manibench.files.options import Options, require_extra, without_option_hints
-from manibench.files.table import FileTable, folded
+from manibench.files.table import Table, folded
 from manibench.preparation import prepare
 
 # A spreadsheet would run such text as a formula, unless an apostrophe precedes it.
@@ -54,23 +53,39 @@ def read_embedding(path: str | Path) -> Data:
         table = read_table(path, Options())
         if axes := _coordinates(table.beside):
             names = [name for name in ("row", "id", *axes) if name in table.beside]
-            table = FileTable.of_columns((name, np.ravel(table.beside[name])) for name in names)
-        axes = _coordinates(table.names)
-        is_exported = bool(axes) and "row" in table.names
-        if not is_exported:
-            refuse_summary(table)
-        data = assemble(table, Options(features=axes or None))
-        rows = table.values.take(columns=[table.names.index("row")])[:] if is_exported else None
-        if rows is not None and not ((rows >= 0) & (rows < 2**53) & (rows == rows.round())).all():
+            table = Table.of_columns((name, np.ravel(table.beside[name])) for name in names)
+        return _embedding(table)
+
+
+def as_embedding(source: Any) -> Data:
+    """`read_embedding` for what a notebook holds. A DataFrame's coordinates are found as a file's.
+
+    Example:
+        >>> import pandas as pd
+        >>> frame = pd.DataFrame({"x2": [0.5, 1.5], "x1": [2.5, 3.5], "score": [0.1, 0.2]})
+        >>> as_embedding(frame).X.tolist()
+        [[2.5, 0.5], [3.5, 1.5]]
+    """
+    if not isinstance(source, pd.DataFrame):
+        return from_object(source)
+    with without_option_hints():
+        return _embedding(from_frame(source))
+
+
+def _embedding(table: Table) -> Data:
+    axes, rows = _coordinates(table.names), None
+    if axes and "row" in table.names:
+        rows = table.numbers([table.names.index("row")])[:, 0]
+        if not ((rows >= 0) & (rows < 2**53) & (rows == rows.round())).all():
             raise InputError("The column 'row' must hold whole numbers from 0.")
-        Y = prepare(Data(data.X), seed=0).X
-        if table.lines and not axes:
-            _refuse_codes(Y, data.feature_names)
-        return Data(
-            Y,
-            ids=_ids(table, data.ids, is_exported),
-            rows=None if rows is None else rows.ravel().astype(np.intp),
-        )
+    else:
+        refuse_summary(table)
+    data = assemble(table, Options(features=axes or None))
+    Y = prepare(Data(data.X), seed=0).X
+    if table.lines and not axes:
+        _refuse_codes(Y, data.feature_names)
+    ids = _ids(table, data.ids, rows is not None)
+    return Data(Y, ids=ids, rows=None if rows is None else rows.astype(np.intp))
 
 
 def _refuse_codes(Y: NDArray[Any], names: Iterable[str]) -> None:
@@ -84,18 +99,21 @@ def _refuse_codes(Y: NDArray[Any], names: Iterable[str]) -> None:
             )
 
 
-def _ids(table: FileTable, unique: NDArray[Any] | None, is_exported: bool) -> NDArray[Any] | None:
+def _ids(table: Table, unique: NDArray[Any] | None, is_exported: bool) -> NDArray[Any] | None:
     """IDs that repeat are returned too, so that the rows are not matched by order unawares."""
     if is_exported:
-        cells = as_text(table.cells(table.names.index("id"))) if "id" in table.names else None
+        cells = table.text(table.names.index("id")) if "id" in table.names else None
         is_csv = bool(table.lines)
         return None if cells is None else np.array([_unescaped(c) if is_csv else c for c in cells])
+    # A DataFrame's index has been judged already.
+    if table.ids is not None and table.cells:
+        return table.ids
     names = list(map(folded, table.names))
     if "id" in names:
-        return np.array([_unescaped(c.strip()) for c in as_text(table.cells(names.index("id")))])
+        return np.array([_unescaped(c.strip()) for c in table.text(names.index("id"))])
     if unique is None:
-        for column in id_columns(table, table.raw):
-            cells = np.char.strip(as_text(table.cells(column)).astype(str))
+        for column in id_columns(table, table.cells):
+            cells = np.char.strip(table.text(column).astype(str))
             # A few words that repeat throughout are classes, unless they stand as row names.
             is_row_names = any(names) and not names[column]
             if is_text(table, column) and (is_row_names or 2 * len(set(cells)) > len(cells)):

@@ -2,56 +2,40 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
 from manibench.errors import InputError
-from manibench.files import arrays, folders, matlab, tabular
-from manibench.files.grid import transposed
+from manibench.files import arrays, folders, grid, matlab, records, text
 from manibench.files.options import Options, require_extra
-from manibench.files.table import FileTable, listing
+from manibench.files.table import Table, listing
 
-
-@dataclass(frozen=True)
-class _Format:
-    """A reader, the options that only some readers take, and the module of its extra."""
-
-    read: Callable[[Path, Options], FileTable]
-    options: tuple[str, ...] = ()
-    module: str = ""
-
-
-TEXT_SUFFIXES = "csv", "tsv", "txt", "tab", "dat", "data", "xyz", "vec", "gz"
-
-_TEXT = _Format(tabular.read_text, ("header", "separator", "decimal", "encoding", "transpose"))
-_FORMATS = {
-    **dict.fromkeys(TEXT_SUFFIXES, _TEXT),
-    "xlsx": _Format(tabular.read_xlsx, ("header", "sheet", "decimal", "transpose"), "openpyxl"),
-    "parquet": _Format(tabular.read_parquet, (), "pyarrow"),
-    "arff": _Format(tabular.read_arff, ("encoding",)),
-    "npy": _Format(arrays.read_npy, ("transpose",)),
-    "npz": _Format(arrays.read_npz, ("key", "transpose")),
-    "mat": _Format(matlab.read_mat, ("key", "transpose")),
-    "h5ad": _Format(arrays.read_h5ad, ("key",), "anndata"),
-    "mtx": _Format(folders.read_mtx, ("transpose",)),
-    "ply": _Format(arrays.read_ply, (), "trimesh"),
-    "images": _Format(folders.read_images, ("resize",)),
+_TEXT_OPTIONS = {"header", "separator", "decimal", "encoding", "transpose"}
+# Each format's reader, the options that only some readers take, and the module of its extra.
+_FORMATS: dict[str, tuple[Callable[[Path, Options], Table], set[str], str]] = {
+    **dict.fromkeys(text.SUFFIXES, (grid.read_text, _TEXT_OPTIONS, "")),
+    "xlsx": (grid.read_xlsx, {"header", "sheet", "decimal", "transpose"}, "openpyxl"),
+    "parquet": (records.read_parquet, set(), "pyarrow"),
+    "arff": (records.read_arff, {"encoding"}, ""),
+    "ply": (records.read_ply, set(), "trimesh"),
+    "npy": (arrays.read_npy, {"transpose"}, ""),
+    "npz": (arrays.read_npz, {"key", "transpose"}, ""),
+    "h5ad": (arrays.read_h5ad, {"key"}, "anndata"),
+    "mat": (matlab.read_mat, {"key", "transpose"}, ""),
+    "mtx": (folders.read_mtx, {"transpose"}, ""),
+    "a folder of images": (folders.read_images, {"resize"}, ""),
 }
 
 
-def read_table(path: Path, options: Options) -> FileTable:
+def read_table(path: Path, options: Options) -> Table:
     """The contents of a file or a folder, with a row for each point."""
     name, path = _folder_format(path) if path.is_dir() else (_file_format(path), path)
-    kind = _FORMATS[name]
-    foreign = {option for other in _FORMATS.values() for option in other.options}
-    for option in sorted(foreign.difference(kind.options)):
+    read, own, module = _FORMATS[name]
+    for option in sorted({option for _, some, _ in _FORMATS.values() for option in some} - own):
         if getattr(options, option) is not getattr(Options, option):
             raise InputError(f"dataset.{option} does not apply to {name}.")
-    if kind.module:
-        require_extra(kind.module, name)
-    table = kind.read(path, options)
-    # A matrix is transposed as it is read. A table with text in it must be read first.
-    return transposed(table) if options.transpose and table.raw else table
+    if module:
+        require_extra(module, name)
+    return read(path, options)
 
 
 @contextmanager
@@ -73,29 +57,25 @@ def reading(path: Path) -> Iterator[None]:
 
 def _file_format(path: Path) -> str:
     *_, inner, suffix = ["", *path.name.lower().split(".")]
-    if suffix == "gz" and inner in _FORMATS and inner != "images":
-        if inner not in (*TEXT_SUFFIXES, "mtx", "arff"):
+    if suffix == "gz" and inner in _FORMATS:
+        if inner not in (*text.SUFFIXES, "mtx", "arff"):
             raise InputError("Cannot read it while it is gzipped. Unpack it first.")
         suffix = inner
-    if suffix not in _FORMATS or suffix == "images":
-        suffixes = ", ".join(name for name in _FORMATS if name != "images")
+    if suffix not in _FORMATS:
+        suffixes = ", ".join(filter(str.isalnum, _FORMATS))
         raise InputError(f"Cannot read this kind of file. Save it as one of {suffixes}.")
-    with tabular.open_bytes(path) as file:
+    with text.open_bytes(path) as file:
         return "mtx" if file.read(14).lower() == b"%%matrixmarket" else suffix
 
 
 def _folder_format(folder: Path) -> tuple[str, Path]:
-    found = tabular.files_in(folder, "matrix.mtx", "matrix.mtx.gz")
+    found = folders.files_in(folder, "matrix.mtx", "matrix.mtx.gz")
     # A matrix that was unpacked beside its gzipped self is still one matrix.
-    matrices = list({str(path).removesuffix(".gz"): path for path in found}.values())
-    if len(matrices) > 1:
-        names = listing([path.relative_to(folder) for path in matrices])
+    if len({str(path).removesuffix(".gz") for path in found}) > 1:
+        names = listing([path.relative_to(folder) for path in found])
         raise InputError(f"It holds several matrices. Give one as dataset.path: {names}.")
-    if matrices and not any(matrices[0].parent.glob("*barcodes.tsv*")):
-        raise InputError(f"It has no barcodes.tsv to name the cells of {matrices[0].name}.")
-    if matrices:
-        return "mtx", matrices[0]
-    for name, suffixes in ("parquet", [".parquet"]), ("images", folders.IMAGE_SUFFIXES):
-        if tabular.files_in(folder, *suffixes):
-            return name, folder
-    raise InputError("This folder holds no 10x matrix.mtx, Parquet parts or images. Name a file.")
+    if found and not any(found[0].parent.glob("*barcodes.tsv*")):
+        raise InputError(f"It has no barcodes.tsv to name the cells of {found[0].name}.")
+    if found:
+        return "mtx", found[0]
+    return "parquet" if folders.files_in(folder, ".parquet") else "a folder of images", folder

@@ -1,127 +1,134 @@
-"""From rows of text cells to a table, in one pass that keeps 8 bytes for each number."""
+"""Readers of rows of cells: text files and sheets. They keep 8 bytes for each number."""
 
+import re
+import zipfile
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import islice
+from pathlib import Path
 from statistics import median_high
+from typing import Any
 
 import numpy as np
 
 from manibench.errors import InputError
-from manibench.files.cells import as_text, decimal_mark, number, numbers
+from manibench.files.cells import as_text, is_number, number, numbers
 from manibench.files.columns import is_id_name, is_text
-from manibench.files.header import HEADER_HINT, Row, split_head
+from manibench.files.layout import HEADER_HINT, find_decimal, find_header, sample_rows
 from manibench.files.matrix import Matrix, require_size
-from manibench.files.options import DECIMALS, Options
-from manibench.files.table import FileTable, folded
+from manibench.files.options import DECIMALS, SEPARATORS, Options
+from manibench.files.table import Table, find, folded, listing
+from manibench.files.text import Row, find_separator, open_text, split_rows
 
-HEAD_ROWS = 100
+MAX_WORKBOOK_GB = 1
+"""The most XML that a workbook may unpack to. It is far slower to read than text."""
 
+_HEAD_ROWS = 100
 _BATCH_CELLS = 4000
 
 
-def filled_rows(rows: Iterable[Row]) -> Iterator[Row]:
-    """The rows that are not blank."""
+def read_text(path: Path, options: Options) -> Table:
+    """CSV and its relatives, and word vectors."""
+    with open_text(path, options.encoding) as file:
+        separator = options.separator or find_separator(file)
+        separator = SEPARATORS.get(separator, separator)
+        skipped = 0
+
+        def rows() -> Iterator[Row]:
+            file.seek(0)
+            return islice(_filled(split_rows(file, separator)), skipped, None)
+
+        # word2vec's first line gives the number of words and their dimension.
+        top = [cells for _, cells in islice(rows(), 2)]
+        sizes = len(top) == 2 and re.fullmatch(r"\d+ (\d+) ?", " ".join(top[0]))
+        if sizes and options.header is None and 1 < int(sizes[1]) == len(top[1]) - 1:
+            skipped, options = 1, replace(options, header=False)
+        return _read_rows(rows, options, separator)
+
+
+def read_xlsx(path: Path, options: Options) -> Table:
+    """One sheet, with formulas at their saved values."""
+    from openpyxl import load_workbook
+
+    mark = DECIMALS.get(options.decimal or "", options.decimal or ".")
+
+    def text(value: Any) -> str:
+        cell = "" if value is None else str(value)
+        return cell.replace(".", mark) if isinstance(value, float) else cell
+
+    def rows(sheet: Any) -> Iterator[Row]:
+        # Some programs record a wrong size, which would cut the sheet short.
+        sheet.reset_dimensions()
+        return _filled(enumerate((list(map(text, values)) for values in sheet.values), start=1))
+
+    def holds_numbers(sheet: Any) -> bool:
+        return sum(any(map(is_number, cells)) for _, cells in islice(rows(sheet), _HEAD_ROWS)) > 2
+
+    with zipfile.ZipFile(path) as archive:
+        require_size(sum(member.file_size for member in archive.infolist()), MAX_WORKBOOK_GB)
+    with closing(load_workbook(path, read_only=True, data_only=True)) as book:
+        sheets = book.worksheets
+        if options.sheet is not None:
+            sheets = [sheets[find(options.sheet, [sheet.title for sheet in sheets], "sheet")]]
+        sheet, *others = list(filter(holds_numbers, sheets)) or sheets
+        if others:
+            titles = listing([repr(other.title) for other in [sheet, *others]])
+            raise InputError(f"Choose one of its sheets with dataset.sheet: {titles}.")
+        table = _read_rows(list(rows(sheet)).__iter__, replace(options, decimal=mark), "")
+        chosen = [f"Read the sheet {sheet.title!r}."] * (len(book.worksheets) > 1)
+        return replace(table, notes=[*chosen, *table.notes])
+
+
+def _filled(rows: Iterable[Row]) -> Iterator[Row]:
     return (row for row in rows if any(map(str.strip, row[1])))
 
 
-def read_grid(rows: Iterator[Row], options: Options, separator: str | None = None) -> FileTable:
-    """Read `filled_rows`. Without a separator they are a sheet's, whose numbers have points."""
-    rest = list(islice(rows, HEAD_ROWS + (options.header or 0)))
-    if len(rest) < 2:
+def _length(cells: list[str]) -> int:
+    """The number of cells, up to the last that is filled."""
+    return next(i for i in range(len(cells), 0, -1) if cells[i - 1].strip())
+
+
+def _read_rows(rows: Callable[[], Iterator[Row]], options: Options, separator: str) -> Table:
+    """`rows` starts at the top each time that it is called. A sheet has no separator."""
+    head = list(islice(rows(), _HEAD_ROWS + (options.header or 0)))
+    if len(head) < 2:
         raise InputError("It has fewer than two rows.")
-    head = [(line, [cell.strip() for cell in _trimmed(cells)]) for line, cells in rest]
-    header, start = split_head(head, replace(options, label=None) if options.transpose else options)
-    body, rest = head[start:], rest[start:]
-    if not body:
-        raise InputError("It has no rows below the header.")
-    if header is None:
-        usual = median_high(len(cells) for _, cells in rest)
-        names = [""] * min(usual, max(len(cells) for _, cells in body))
-        notes = [f"There is no header, so the data starts at row {body[0][0]}."]
+    sample = sample_rows(rows())
+    has_header, start = find_header(head, sample, options)
+    if start == len(head) or not (sample := [row for row in sample if row[0] >= head[start][0]]):
+        raise InputError("It has no rows of numbers below the header.")
+    body = [cells for _, cells in sample]
+    if has_header:
+        line, header = head[start - 1]
+        names = _names(header, body, separator)
+        notes = [f"Row {line} is the header; rows above it were skipped."] * (start > 1)
     else:
-        names = _names(head[header][1], body, separator)
-        notes = [f"Row {head[header][0]} is the header; rows above it were skipped."] * (header > 0)
-    decimal = "."
-    if options.decimal:
-        decimal = DECIMALS.get(options.decimal, options.decimal)
-    elif separator:
-        decimal = decimal_mark(body, separator)
-    aligned = header is None and separator == "\t"
-    table = _parse(
-        (_fit(row, len(names), aligned) for row in chain(rest, rows)), names, decimal, options
-    )
-    return replace(table, notes=notes)
+        names = [""] * min(median_high(map(len, body)), max(map(_length, body)))
+        notes = [f"There is no header, so the data starts at row {head[start][0]}."]
+    decimal = options.decimal or find_decimal(sample, separator)
+    table = _parse(islice(rows(), start, None), names, DECIMALS.get(decimal, decimal), options)
+    return replace(_transposed(table) if options.transpose else table, notes=notes)
 
 
-def transposed(table: FileTable) -> FileTable:
-    """A table whose points were its columns: the header names them, and column 1 the features."""
-    first = table.names[0]
-    has_names = is_text(table, 0) or is_id_name(first) or (any(table.names) and not first)
-    points = [c for c in range(has_names, len(table.names)) if not is_text(table, c)]
-    values = np.asarray(table.values.take(columns=points)).T
-    raw = {}
-    for index in np.flatnonzero(np.isnan(values).any(axis=0)):
-        row = [
-            table.raw[c][index] if c in table.raw else values[i, index]
-            for i, c in enumerate(points)
-        ]
-        raw[int(index)] = np.array(row, object)
-    return FileTable(
-        [name.strip() for name in as_text(table.cells(0))] if has_names else [""] * len(table),
-        Matrix.of(values),
-        [column + 1 for column in points],
-        raw,
-        table.decimal,
-        ids=np.array(table.names)[points] if any(table.names) else None,
-        axes=("Column", "row"),
-        notes=table.notes,
-    )
-
-
-def _trimmed(cells: list[str]) -> list[str]:
-    return cells[: max(i for i, cell in enumerate(cells, start=1) if cell.strip())]
-
-
-def _names(header: list[str], body: list[Row], separator: str | None) -> list[str]:
+def _names(header: list[str], body: list[list[str]], separator: str) -> list[str]:
+    names = [cell.strip() for cell in header[: _length(header)]]
     # numpy.savetxt writes its header as a comment.
-    if separator == " " and header[0] == "#":
-        header = header[1:]
-    header = [header[0].removeprefix("# "), *header[1:]]
-    # R writes no cell above the row names, which are whole numbers or words.
-    firsts = {cells[0] for _, cells in body}
-    if (
-        separator
-        and 2 * sum(len(cells) == len(header) + 1 for _, cells in body) > len(body)
-        and len(firsts) == len(body)
-        and (
-            all(map(str.isdecimal, firsts))
-            or any(number(c.replace(",", ".")) is None for c in firsts)
-        )
-    ):
-        return ["", *header]
-    return header
+    names = names[1:] if separator == " " and names[0] == "#" else names
+    names[0] = names[0].removeprefix("# ")
+    # R writes no cell above the row names, which all differ, and are whole numbers or words.
+    is_short = separator and median_high(map(_length, body)) == len(names) + 1
+    firsts = {cells[0].strip() for cells in body}
+    are_names = all(map(str.isdecimal, firsts)) or not all(map(is_number, firsts))
+    return ["", *names] if is_short and are_names and len(firsts) == len(body) else names
 
 
-def _fit(row: Row, width: int, aligned: bool) -> Row:
-    """A row with one cell for each column. If `aligned`, extra tabs may only line the cells up."""
-    line, cells = row
-    if len(cells) > width and len(cells := _trimmed(cells)) > width:
-        if aligned and len(filled := list(filter(str.strip, cells))) == width:
-            return line, filled
-        raise InputError(
-            f"Row {line} has {len(cells)} cells, but the table has {width} columns. Name every "
-            f"column and quote cells that hold the separator; or {HEADER_HINT}."
-        )
-    return line, cells + [""] * (width - len(cells))
-
-
-def _parse(rows: Iterator[Row], names: list[str], decimal: str, options: Options) -> FileTable:
+def _parse(rows: Iterator[Row], names: list[str], decimal: str, options: Options) -> Table:
     width, label = len(names), options.label
     values, lines = array("d"), array("q")
     # Text is kept where 007 and 7 may differ, and from the batch in which a column has a word.
-    raw: dict[int, list[str]] = {
+    texts: dict[int, list[str]] = {
         column: []
         for column, name in enumerate(names)
         if not column
@@ -130,20 +137,47 @@ def _parse(rows: Iterator[Row], names: list[str], decimal: str, options: Options
         or folded(name) == folded(str(label))
     }
     while batch := list(islice(rows, 1 + _BATCH_CELLS // width)):
-        cells = np.array([row for _, row in batch], object)
-        block, kept = np.empty(cells.shape), np.isin(np.arange(width), list(raw))
+        for line, row in batch:
+            if any(map(str.strip, row[width:])):
+                raise InputError(
+                    f"Row {line} has {_length(row)} cells, but the table has {width} columns. Name "
+                    "every column, and quote cells that hold the separator. If extra tabs only "
+                    f"line the cells up, set dataset.separator=space. Otherwise {HEADER_HINT}."
+                )
+        cells = np.array([row[:width] + [""] * (width - len(row)) for _, row in batch], object)
+        block, kept = np.empty(cells.shape), np.isin(np.arange(width), list(texts))
         for part in kept, ~kept:
             block[:, part] = numbers(cells[:, part], decimal)
-        for row, column in np.argwhere(np.isnan(block) & ~kept).tolist():
-            if column not in raw and number(cells[row, column], decimal) is None:
+        for i, column in np.argwhere(np.isnan(block) & ~kept).tolist():
+            if column not in texts and number(cells[i, column], decimal) is None:
                 earlier = as_text(np.array(values[column::width]))
-                raw[column] = [cell.replace(".", decimal) for cell in earlier]
-        for column, text in raw.items():
+                texts[column] = [cell.replace(".", decimal) for cell in earlier]
+        for column, text in texts.items():
             text.extend(cells[:, column])
         values.frombytes(block.tobytes())
         lines.extend(line for line, _ in batch)
         require_size(8 * len(values))
     matrix = Matrix.of(np.frombuffer(values).reshape(-1, width))
-    return FileTable(
-        names, matrix, lines, {c: np.array(t, object) for c, t in raw.items()}, decimal
+    return Table(names, matrix, {c: np.array(t, object) for c, t in texts.items()}, lines=lines)
+
+
+def _transposed(table: Table) -> Table:
+    """A table whose points were its columns: the header names them, and column 1 the features."""
+    first = table.names[0]
+    has_names = is_text(table, 0) or is_id_name(first) or (any(table.names) and not first)
+    points = [c for c in range(has_names, len(table.names)) if not is_text(table, c)]
+    values = table.numbers(points).T
+    cells = {
+        row: np.array(
+            [table.cells.get(c, values[i])[row] for i, c in enumerate(points)], dtype=object
+        )
+        for row in np.flatnonzero(np.isnan(values).any(axis=0)).tolist()
+    }
+    return Table(
+        [name.strip() for name in table.text(0)] if has_names else [""] * len(table),
+        Matrix.of(values),
+        cells,
+        lines=[column + 1 for column in points],
+        axes=("Column", "row"),
+        ids=np.array(table.names)[points] if any(table.names) else None,
     )

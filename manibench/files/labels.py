@@ -1,29 +1,40 @@
-"""From a label's cells to classes."""
+"""From a label's cells to classes, and labels that stand in a second file."""
 
+import re
 import unicodedata
-from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from manibench.data import IntArray
 from manibench.errors import InputError
+from manibench.files import text
+from manibench.files.arrays import Npy
 from manibench.files.cells import as_text, is_missing, number
-from manibench.files.options import Name
-from manibench.files.table import FileTable, folded, listing
+from manibench.files.columns import LABEL_NAME, find_ids
+from manibench.files.formats import reading
+from manibench.files.options import Name, Options
+from manibench.files.table import Table, find, folded, listing
 
+_FILE = re.compile(rf"(.+\.(npy|{'|'.join(text.SUFFIXES)}))(?::(.+))?", re.IGNORECASE)
 # In a code this short, such as a letter or a genotype, case has a meaning.
 _CASED_CODE_LENGTH = 2
 
 
-def code_classes(labels: NDArray[Any], title: str) -> tuple[list[Name], IntArray]:
+def code_classes(table: Table, columns: list[int]) -> tuple[list[Name], IntArray]:
     """The classes' names, and each point's class, or -1 if its label is missing."""
-    if labels.ndim > 1:
-        if labels.ndim > 2 or not (np.isin(labels, (0, 1)).all() and (labels.sum(1) == 1).all()):
+    labels = table.text(columns[0])
+    if len(columns) > 1:
+        flags = table.numbers(columns)
+        if not (np.isin(flags, (0, 1)).all() and (flags.sum(axis=1) == 1).all()):
+            title = table.title(columns[0])
             raise InputError(f"{title} must hold one class for each point, or be one-hot.")
-        labels = labels.argmax(axis=1)
-    cells = [unicodedata.normalize("NFC", cell).strip() for cell in as_text(labels)]
+        labels = as_text(flags.argmax(axis=1))
+    cells = [unicodedata.normalize("NFC", cell).strip() for cell in labels]
     values = {cell: number(cell) for cell in set(cells) if not is_missing(cell)}
     # Whole numbers, so that 1 and 1.0 are one class, if every cell is one; or else the text.
     whole = all(v is not None and v.is_integer() and abs(v) < 2**53 for v in values.values())
@@ -32,11 +43,9 @@ def code_classes(labels: NDArray[Any], title: str) -> tuple[list[Name], IntArray
     return list(code_of), np.array([code_of.get(name_of.get(cell, ""), -1) for cell in cells])
 
 
-def check_classes(
-    table: FileTable, title: str, names: Sequence[Name], classes: IntArray
-) -> list[str]:
+def check_classes(table: Table, column: int, names: list[Name], classes: IntArray) -> list[str]:
     """Refuse labels that are no classes, and say what they are. Rows of class -1 do not count."""
-    sizes = np.bincount(classes[classes >= 0], minlength=len(names))
+    title, sizes = table.title(column), np.bincount(classes[classes >= 0], minlength=len(names))
     present = [repr(names[code]) for code in np.flatnonzero(sizes).tolist()]
     if len(present) > max(2, sizes.sum() / 2):
         raise InputError(
@@ -47,11 +56,83 @@ def check_classes(
     for code in np.argsort(-sizes, kind="stable")[: len(present)]:
         plain = "".join(filter(str.isprintable, folded(names[code]))).rstrip(".")
         if usual.setdefault(plain, code) != code and len(plain) > _CASED_CODE_LENGTH:
+            place = table.place(int(np.argmax(classes == code)), column)
             raise InputError(
-                f"{table.place(int(np.argmax(classes == code)), title)}: the class {names[code]!r} "
-                f"looks like {names[usual[plain]]!r}. Spell them alike, or rename one."
+                f"{place}: the class {names[code]!r} looks like {names[usual[plain]]!r}. Spell "
+                "them alike, or rename one."
             )
     notes = [f"Classes in {title} ({len(present)}): {listing(present)}."]
     if lone := [repr(names[code]) for code in np.flatnonzero(sizes == 1).tolist()]:
         notes.append(f"Classes of one point, which is never a test point: {listing(lone)}.")
     return notes
+
+
+def with_label_file(table: Table, options: Options, source: Path) -> tuple[Table, Options]:
+    """If the label is `FILE` or `FILE:COLUMN`, set that file's columns beside the table's."""
+    match = _FILE.fullmatch(str(options.label))
+    if not match or folded(match[0]) in map(folded, [*table.names, *table.beside]):
+        return table, options
+    given = Path(match[1]).expanduser()
+    companions = [source / given, source.parent / given]
+    # A bare name means the data's own companion, even if the working folder has a namesake.
+    places = [*companions, given] if given.name == match[1] else [given, *companions]
+    path = next(filter(Path.is_file, places), given)
+    with reading(path):
+        if match[2].lower() == "npy":
+            label, arrays, how = path.name, {path.name: np.array(Npy(path.open("rb")))}, "in order"
+        else:
+            label, arrays, how = _read_labels(path, match[3] or "", table, options.encoding)
+    notes = [*table.notes, f"Took the labels from {path.name}, {how}."]
+    table = replace(table, beside={**table.beside, **arrays}, notes=notes)
+    return table, replace(options, label=label)
+
+
+def _read_labels(
+    path: Path, wanted: str, table: Table, encoding: str | None
+) -> tuple[str, dict[str, NDArray[Any]], str]:
+    """The label's name, every column in the table's order, and how the rows were matched."""
+    cells, ids = _cells(path, encoding), find_ids(table, table.cells)
+    # A header's names are neither classes nor IDs.
+    header = list(cells[0])
+    has_header = header[-1] not in cells[1:, -1] and (ids is None or set(header).isdisjoint(ids))
+    header, cells = (header, cells[1:]) if has_header else ([""] * len(header), cells)
+
+    keys = [c for c in range(len(header)) if len(set(cells[:, c])) == len(cells)]
+    how = "in order"
+    for column in keys if ids is not None and len(header) > 1 else ():
+        rows = pd.Index(cells[:, column]).get_indexer(pd.Index(np.asarray(ids)))
+        # Row numbers may count from 0 in one file and from 1 in the other, so all must match.
+        is_index = not header[column] and "".join(cells[:, column]).isdecimal()
+        if (rows >= 0).all() or ((rows >= 0).any() and not is_index):
+            cells, how = np.where(rows[:, None] < 0, "", cells[rows]), "by ID"
+            break
+    if len(cells) != len(table):
+        hint = f" If its first row, {listing(header)}, is no header, add one." * has_header
+        raise InputError(f"It has {len(cells)} labels, but there are {len(table)} points.{hint}")
+
+    choices = [c for c in range(len(header)) if c not in keys] or [len(header) - 1]
+    choices = [c for c in choices if LABEL_NAME.fullmatch(folded(header[c]))] or choices
+    if wanted:
+        choices = [find(int(wanted) if wanted.isdecimal() else wanted, header)]
+    if len(titles := [header[c] or c + 1 for c in choices]) > 1:
+        raise InputError(
+            f"Say which of {listing(list(map(repr, titles)))} holds the classes, as in "
+            f"dataset.label={path.name}:{titles[0]}."
+        )
+    names = [name or f"{path.name}:{c + 1}" for c, name in enumerate(header)]
+    return names[choices[0]], dict(zip(names, cells.T, strict=True)), how
+
+
+def _cells(path: Path, encoding: str | None) -> NDArray[Any]:
+    """Spaces part no cells, as in `T cell`, and a blank line is a missing label."""
+    with text.open_text(path, encoding) as file:
+        lines = "".join(file).rstrip().splitlines(keepends=True)
+    if len(lines) < 2:
+        raise InputError("It has fewer than two rows.")
+    marks = "\t" if ".tsv" in path.suffixes else "\t;,"
+    # R's write.table puts a space after each quoted row name, and no cell above them.
+    default = " " if re.match(r'"[^"]*" ', lines[1]) else "\t"
+    separator = next((mark for mark in marks if mark in lines[0] and mark in lines[1]), default)
+    rows = [[cell.strip() for cell in cells] for _, cells in text.split_rows(lines, separator)]
+    rows[0] = [""] * (max(map(len, rows)) - len(rows[0])) + rows[0]
+    return pd.DataFrame(rows).to_numpy(object, na_value="")

@@ -12,23 +12,23 @@ from scipy import sparse
 from scipy.io import matlab
 
 from manibench.files.arrays import from_arrays, unpacked_size
-from manibench.files.matrix import MAX_STREAMED_GB, Matrix, require_size
+from manibench.files.matrix import require_size
 from manibench.files.options import Options, as_list, require_extra
-from manibench.files.table import FileTable
+from manibench.files.table import Table
 
 _COMPRESSED = 15
 
 
-def read_mat(path: Path, options: Options) -> FileTable:
+def read_mat(path: Path, options: Options) -> Table:
     """SciPy reads formats up to 7. Format 7.3 is HDF5."""
     version = matlab.matfile_version(str(path))[0]
     if version == 2:
         require_extra("h5py", "mat")
         import h5py
 
-        file = h5py.File(path)
-        require_size(unpacked_size(file), MAX_STREAMED_GB)
-        variables = {name: _from_hdf5(file[name]) for name in file if not name.startswith("#")}
+        with h5py.File(path) as file:
+            require_size(unpacked_size(file))
+            variables = {name: _from_hdf5(file[name]) for name in file if not name.startswith("#")}
     else:
         require_size(sum(_variable_sizes(path)) if version else path.stat().st_size)
         variables = matlab.loadmat(path, simplify_cells=True, spmatrix=False)
@@ -75,26 +75,16 @@ def _from_cells(cells: Any) -> Any:
 
 
 def _from_hdf5(node: Any) -> Any:
-    """A variable as `loadmat` would give it, but that a matrix is left unread."""
-    kind = node.attrs.get("MATLAB_class", b"")
-    kind = kind.decode() if isinstance(kind, bytes) else kind
+    """A variable as `loadmat` would give it."""
     if "MATLAB_empty" in node.attrs or "MATLAB_object_decode" in node.attrs:
         return None
     if not hasattr(node, "dtype") and "MATLAB_sparse" not in node.attrs:
         return {name: _from_hdf5(field) for name, field in node.items()}
-    if (
-        kind != "char"
-        and getattr(node, "ndim", 0) == 2
-        and min(node.shape) > 1
-        and node.dtype != object
-    ):
-        return Matrix.reading(node.__getitem__, node.dtype, node.shape).T
-    require_size(unpacked_size(node))
     if "MATLAB_sparse" in node.attrs:
         parts: Any = tuple(node[name][()] if name in node else [] for name in ("data", "ir", "jc"))
         return sparse.csc_array(parts, (int(node.attrs["MATLAB_sparse"]), len(parts[2]) - 1))
     array = node[()].T
-    if kind == "char":
+    if node.attrs.get("MATLAB_class") in ("char", b"char"):
         array = np.array([row.astype("<u2").tobytes().decode("utf-16-le") for row in array])
     elif array.dtype == object:
         return [_from_hdf5(node.file[reference]) for reference in array.ravel()]

@@ -10,11 +10,11 @@ from manibench.data import Data
 from manibench.errors import InputError
 from manibench.files.arrays import from_anndata
 from manibench.files.cells import NUMERIC, as_text
-from manibench.files.columns import is_id_name, is_plainly_id
+from manibench.files.columns import ID_WORD, is_id_name
 from manibench.files.loader import assemble
 from manibench.files.matrix import Matrix
 from manibench.files.options import Options, without_option_hints
-from manibench.files.table import FileTable
+from manibench.files.table import Table
 
 
 def from_object(X: Any, label: Any = None, truth: Any = None) -> Data:
@@ -39,7 +39,7 @@ def from_object(X: Any, label: Any = None, truth: Any = None) -> Data:
     names = {role: value for role, value in given.items() if _is_name(value, role == "truth")}
     with without_option_hints():
         if isinstance(X, pd.DataFrame):
-            data = assemble(_from_frame(X, bool(names)), Options(truth_to_scale=True, **names))
+            data = assemble(from_frame(X, bool(names)), Options(truth_to_scale=True, **names))
         elif hasattr(X, "obs_names"):
             data = assemble(from_anndata(X, Options()), Options(truth_to_scale=True, **names))
         elif names:
@@ -87,10 +87,11 @@ def _is_name(value: Any, may_be_several: bool) -> bool:
     return isinstance(value, str | int)
 
 
-def _from_frame(frame: pd.DataFrame, has_roles: bool) -> FileTable:
-    table = FileTable.of_columns(frame.items())
+def from_frame(frame: pd.DataFrame, has_roles: bool = False) -> Table:
+    """A DataFrame's columns, with its index as the IDs if that says anything."""
+    table = Table.of_columns(frame.items())
     if not has_roles and all(dtype.kind in NUMERIC for dtype in frame.dtypes):
-        ids = [c for c, name in enumerate(table.names) if is_plainly_id(name, table.cells(c))]
+        ids = [c for c, name in enumerate(table.names) if _is_plainly_id(name, table.cells[c])]
         table = replace(table, all_features=True, index_columns=ids)
     index = frame.index.to_flat_index()
     # Whole numbers without a name are what is left of the default index, so a column of IDs wins.
@@ -101,3 +102,10 @@ def _from_frame(frame: pd.DataFrame, has_roles: bool) -> FileTable:
     ):
         return table
     return replace(table, ids=as_text(np.asarray(index)).astype(str))
+
+
+def _is_plainly_id(name: str, values: Any) -> bool:
+    """Whether the name says ID outright, or suggests it over whole numbers that all differ."""
+    return bool(ID_WORD.search(name)) or (
+        is_id_name(name) and len(np.unique(values[values == np.floor(values)])) == len(values)
+    )

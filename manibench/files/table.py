@@ -1,5 +1,6 @@
-"""What every reader returns, and how a name finds its column."""
+"""The table that every reader returns, and how a name finds its column."""
 
+import math
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,12 +10,11 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from manibench.data import BoolArray
 from manibench.errors import InputError, unknown
-from manibench.files.cells import NUMERIC, as_text, number, numbers
+from manibench.files.cells import NUMERIC, as_text, is_missing_number, numbers
 from manibench.files.matrix import Matrix
 from manibench.files.options import Name, Names, as_list
 
@@ -22,86 +22,118 @@ _LISTED = 20
 
 
 @dataclass(frozen=True)
-class FileTable:
-    """A file's contents, before the features are chosen.
+class Table:
+    """A row for each point, before anything is known of what the columns are for.
 
     Attributes:
-        names: One for each column. It is empty where the file gives none.
+        names: One for each column. It is empty where the source gives none.
         values: Shape (n, columns). NaN where a cell is not a number.
+        cells: The columns that may hold words or IDs, as they were stored.
+        beside: Named arrays that are no columns, but may hold the label or the truth.
         lines: Each row's number as the user sees it, unless they count from 1.
-        raw: The cells as stored, for the columns that may hold text or IDs.
-        beside: Named arrays that stand beside the matrix, and may hold the label or the truth.
-        all_features: Whether the format itself says that its columns are features.
-        checked_later: Whether a search for missing values costs too much before subsampling.
-        index_columns: The columns that the format itself marks as an index.
         axes: What the user calls the rows and the columns, which a transposed file swaps.
+        label: The array that holds the classes, unless the user names another.
+        all_features: Whether the format itself says that its columns are features.
+        index_columns: The columns that the format itself marks as an index.
     """
 
     names: Sequence[str]
     values: Matrix
-    lines: Sequence[int] = ()
-    raw: Mapping[int, NDArray[Any]] = field(default_factory=dict)
-    decimal: str = "."
+    cells: Mapping[int, NDArray[Any]] = field(default_factory=dict)
     beside: Mapping[str, Any] = field(default_factory=dict)
+    lines: Sequence[int] = ()
+    axes: tuple[str, str] = "Row", "column"
     ids: NDArray[Any] | None = None
-    labels: NDArray[Any] | None = None
+    label: str | None = None
     embeddings: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     image_shape: tuple[int, int] | None = None
     all_features: bool = False
-    checked_later: bool = False
     index_columns: Sequence[int] = ()
-    axes: tuple[str, str] = "Row", "column"
     notes: Sequence[str] = ()
-    _words: dict[int, BoolArray] = field(default_factory=dict, init=False)
 
     @classmethod
-    def of_columns(cls, named: Iterable[tuple[Any, Any]]) -> "FileTable":
+    def of_columns(cls, named: Iterable[tuple[Any, Any]], **fields: Any) -> "Table":
         """A table from named columns of any type, such as a DataFrame's items."""
         columns = [(str(name), np.asarray(cells)) for name, cells in named]
         values = np.empty((len(columns[0][1]) if columns else 0, len(columns)), order="F")
         for i, (_, cells) in enumerate(columns):
             values[:, i] = cells if cells.dtype.kind in NUMERIC else numbers(as_text(cells))
-        raw = {i: cells for i, (_, cells) in enumerate(columns)}
-        return cls([name for name, _ in columns], Matrix.of(values), raw=raw)
+        stored = {i: cells for i, (_, cells) in enumerate(columns)}
+        return cls([name for name, _ in columns], Matrix.of(values), stored, **fields)
 
     def __len__(self) -> int:
         return self.values.shape[0]
 
-    def cells(self, column: int) -> NDArray[Any]:
-        """A column as it was stored, if that was kept, and otherwise its values."""
-        if column in self.raw:
-            return self.raw[column]
-        return np.asarray(self.values.take(columns=[column]))[:, 0]
+    def numbers(self, columns: Sequence[int]) -> NDArray[Any]:
+        """The values of some columns, of shape (n, len(columns))."""
+        return np.asarray(self.values.take(columns=columns))
+
+    def text(self, column: int) -> NDArray[Any]:
+        """A column's cells as strings."""
+        return as_text(self.cells[column] if column in self.cells else self.numbers([column])[:, 0])
 
     def words(self, column: int) -> BoolArray:
         """Which cells of a column are neither numbers nor missing."""
-        if column not in self.raw or self.raw[column].dtype.kind in NUMERIC:
+        if column not in self.cells:
             return np.zeros(len(self), bool)
-        if column not in self._words:
-            codes, cells = pd.factorize(as_text(self.raw[column]))
-            self._words[column] = np.array([number(c, self.decimal) is None for c in cells])[codes]
-        return self._words[column]
+        words: BoolArray = np.isnan(self.numbers([column])[:, 0])
+        words[words] = [not is_missing_number(cell) for cell in as_text(self.cells[column][words])]
+        return words
+
+    def array(self, name: str) -> NDArray[Any]:
+        """An array from beside the columns, with a row for each point."""
+        stored, (n, width) = self.beside[name], self.values.shape
+        dense = stored.toarray() if hasattr(stored, "toarray") else np.asarray(stored)
+        array = np.atleast_1d(dense.squeeze())
+        array = array.T if array.ndim == 2 and len(array) != n else array
+        if len(array) != n:
+            hint = " If points are columns, set dataset.transpose=true." * (width in array.shape)
+            raise InputError(f"{name!r} has shape {array.shape}, but there are {n} points.{hint}")
+        return array.reshape(n, -1)
+
+    def vectors(self) -> dict[str, NDArray[Any]]:
+        """The arrays beside the columns that hold one value for each point, and no pickles."""
+        return {
+            name: self.array(name)[:, 0]
+            for name, array in self.beside.items()
+            if math.prod(array.shape) == len(self) == max(array.shape, default=0)
+            and (isinstance(array, np.ndarray) or not array.dtype.hasobject)
+        }
+
+    def pick(self, wanted: Name) -> tuple["Table", list[int]]:
+        """What a label or a truth names: columns of this table, or of an array beside them."""
+        arrays, asked = list(self.beside), folded(wanted)
+        is_column = isinstance(wanted, int) or wanted in self.names
+        if asked not in map(folded, arrays):
+            is_column |= not arrays or "*" in asked or asked in map(folded, self.names)
+        if is_column and str(wanted) not in arrays:
+            return self, find_all(wanted, self.names)
+        name = arrays[find(str(wanted), arrays, "annotation" if any(self.names) else "array")]
+        columns = [(name, column) for column in self.array(name).T]
+        part = Table.of_columns(columns, lines=self.lines, axes=self.axes, ids=self.ids)
+        return part, list(range(len(columns)))
 
     def title(self, column: int) -> str:
-        """A column's name, or else its number."""
+        """A column's name, or else its number, for a message."""
         return repr(self.names[column]) if self.names[column] else str(column + 1)
 
-    def heading(self, column: int) -> str:
-        """A name that no other column has."""
-        name = self.names[column]
-        return name if name and self._uses[name] == 1 else f"{name} column {column + 1}".strip()
-
     @cached_property
-    def _uses(self) -> Counter[str]:
-        return Counter(self.names)
+    def headings(self) -> list[str]:
+        """For each column, a name that no other has."""
+        uses = Counter(self.names)
+        return [
+            name if name and uses[name] == 1 else f"{name} column {place}".strip()
+            for place, name in enumerate(self.names, start=1)
+        ]
 
-    def line(self, index: int) -> int:
+    def line(self, row: int) -> int:
         """A row's number, for a message."""
-        return self.lines[index] if self.lines else index + 1
+        return self.lines[row] if self.lines else row + 1
 
-    def place(self, index: int, title: str = "") -> str:
+    def place(self, row: int, column: int | None = None) -> str:
         """The address of a row, or of a cell, for a message."""
-        return f"{self.axes[0]} {self.line(index)}" + f", {self.axes[1]} {title}" * bool(title)
+        cell = "" if column is None else f", {self.axes[1]} {self.title(column)}"
+        return f"{self.axes[0]} {self.line(row)}{cell}"
 
 
 def folded(name: Name) -> str:
@@ -133,13 +165,9 @@ def find(wanted: Name, names: Sequence[str], kind: str = "column") -> int:
 
 def find_all(wanted: Names, names: Sequence[str]) -> list[int]:
     """The indices of names, positions and patterns such as `gene_*`, each once."""
-    exact = {name: i for i, name in enumerate(names)}
-    unique = len(exact) == len(names)
     found: list[int] = []
     for item in as_list(wanted):
-        if unique and item in exact:
-            found.append(exact[str(item)])
-        elif "*" in str(item) and item not in exact:
+        if "*" in str(item) and item not in names:
             matches = [i for i, name in enumerate(names) if fnmatchcase(folded(name), folded(item))]
             if not matches:
                 raise InputError(f"No column matches {item!r}.")

@@ -1,6 +1,5 @@
 """Lines up an embedding made elsewhere with the data's points. This runs in the worker."""
 
-import re
 from pathlib import Path
 from typing import Any
 
@@ -22,12 +21,12 @@ def embedding_name(source: str) -> str:
 
 def read(source: Any, subsample: int | None, limits: Limits) -> FloatArray:
     """Shape (n, d), in the order of the kept data."""
-    from manibench.files.embeddings import read_embedding
+    from manibench.files.embeddings import as_embedding, read_embedding
 
     [data] = kept.values()
     with stage("load", limits):
         if not isinstance(source, str):
-            embedding = _from_object(source)
+            embedding = as_embedding(source)
         elif (path := Path(source).expanduser()).is_file():
             embedding = read_embedding(path)
         elif source in data.embeddings:
@@ -74,16 +73,6 @@ def _are_shuffled_row_numbers(ids: NDArray[Any]) -> bool:
     given = [str(name) for name in ids]
     counts = ([str(first + row) for row in range(len(ids))] for first in (0, 1))
     return any(given != count and set(given) == set(count) for count in counts)
-
-
-def _from_object(source: Any) -> Data:
-    from manibench.files.objects import from_object
-
-    columns = list(getattr(source, "columns", ()))
-    if "x1" in columns and "row" in columns:
-        axes = [name for name in columns if re.fullmatch(r"x\d+", str(name))]
-        return Data(source[axes].to_numpy(), ids=source.get("id"), rows=source["row"].to_numpy())
-    return from_object(source)
 
 
 def _positions(kind: str, theirs: NDArray[Any], ours: NDArray[Any], n_rows: int) -> IntArray:

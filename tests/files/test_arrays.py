@@ -144,6 +144,8 @@ def test_array_read_in_pieces_is_the_array(tmp_path, monkeypatch, order, transpo
     assert_clean(load(tmp_path / "t.npz", label="y", transpose=transpose))
     data = load(tmp_path / "t.npz", features=[5, 2], transpose=transpose)
     np.testing.assert_array_equal(data.X, X[:, [4, 1]])
+    np.save(tmp_path / "t.npy", stored)
+    np.testing.assert_array_equal(load(tmp_path / "t.npy", transpose=transpose).X, X)
 
 
 def test_labels_come_from_a_second_npy(tmp_path):

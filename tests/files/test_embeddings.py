@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from manibench import InputError
-from manibench.files.embeddings import read_embedding, write_h5ad, write_table
+from manibench.files.embeddings import as_embedding, read_embedding, write_h5ad, write_table
 
 IDS = [
     "007",
@@ -87,6 +87,27 @@ def test_embedding_from_r_or_pandas(tmp_path, index, how, ids):
     data = read_embedding(tmp_path / "t.csv")
     np.testing.assert_array_equal(data.X, POINTS)
     assert (None if data.ids is None else data.ids.tolist(), data.rows) == (ids, None)
+
+
+@pytest.mark.parametrize(
+    ("names", "coordinates"),
+    [
+        (["x2", "x1", "score"], ["x1", "x2"]),
+        (["row", "x2", "x1", "x4"], ["x1", "x2"]),
+        (["x0", "x1", "x2"], ["x0", "x1", "x2"]),
+    ],
+)
+def test_frame_has_the_coordinates_that_its_file_has(tmp_path, names, coordinates):
+    frame = pd.DataFrame({name: POINTS[:, 0] + i for i, name in enumerate(names)})
+    frame = frame.assign(row=FRAME.row) if "row" in names else frame
+    frame.to_csv(tmp_path / "t.csv", index=False)
+    for data in as_embedding(frame), read_embedding(tmp_path / "t.csv"):
+        np.testing.assert_array_equal(data.X, frame[coordinates])
+        np.testing.assert_array_equal(data.rows, frame.get("row"))
+
+
+def test_frame_s_index_gives_ids_even_if_it_counts_from_1():
+    assert as_embedding(pd.DataFrame(POINTS, range(1, N + 1))).ids[0] == "1"
 
 
 def test_missing_coordinate_is_named_without_the_data_s_options(tmp_path):

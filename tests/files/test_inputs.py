@@ -17,7 +17,7 @@ POINTS = np.loadtxt(INPUTS / "cloud.xyz")
     ("name", "options"),
     [
         ("id_first.data", {"label": 2, "drop": 1}),
-        ("uneven_tabs.txt", {"label": -1}),
+        ("uneven_tabs.txt", {"label": -1, "separator": "space"}),
         ("word2vec.txt", {}),
         ("glove_quote.txt", {}),
         ("r_subset.txt", {"label": "kind"}),
@@ -37,6 +37,11 @@ def test_file_gives_the_same_twenty_points(name, options):
 def test_unnamed_id_column_is_asked_about():
     with pytest.raises(InputError, match=r"Column 1 has no name.*dataset\.drop=1"):
         load(INPUTS / "id_first.data", label=2)
+
+
+def test_doubled_tab_is_named():
+    with pytest.raises(InputError, match=r"Row 5 has 5 cells.*dataset\.separator=space"):
+        load(INPUTS / "uneven_tabs.txt", label=-1)
 
 
 def test_sorted_measurement_is_a_feature():

@@ -10,7 +10,7 @@ from scipy import sparse
 from scipy.io import savemat
 
 from manibench import InputError
-from manibench.files import loader, matrix, tabular
+from manibench.files import grid, loader, matrix
 from manibench.files.loader import load
 from manibench.preparation import prepare
 
@@ -77,7 +77,7 @@ def test_small_file_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch
     WRITERS[suffix](path := tmp_path / f"t.{suffix}")
     assert path.stat().st_size < 1e6
     monkeypatch.setattr(matrix, "MAX_WHOLE_GB", 1e-3)
-    monkeypatch.setattr(tabular, "MAX_WORKBOOK_GB", 1e-4)
+    monkeypatch.setattr(grid, "MAX_WORKBOOK_GB", 1e-4)
     with pytest.raises(InputError, match=r"It unpacks to .* the limit is"):
         load(path)
 

@@ -5,7 +5,7 @@ import tracemalloc
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
@@ -180,6 +180,7 @@ def test_named_columns_override_the_rules_but_never_admit_the_label(read):
         (csv(header=False), {}, "no header"),
         (csv(header=False), {"label": "ant"}, "no header"),
         ("town,2001,2002\n" + "x,5,3\n" * 4, {"label": None}, "Row 1 could be a header"),
+        (csv(header=[400.5, 410.5, 420.5, "kind"]), {"label": -1}, "Row 1 could be a header"),
         ("a,b\n" + "$5,$3\n" * 4, {"label": None}, "no column of plain numbers"),
         (csv(header=["a", "kind", "c", "kind"]), {}, "More than one column"),
         (CLEAN.encode("cp1252"), {}, "dataset.encoding"),
@@ -258,6 +259,62 @@ def test_features_do_not_depend_on_the_order_of_rows(read, name, place, header):
     assert outcome(slice(None)) == outcome(slice(None, None, -1)) == outcome(shuffled)
 
 
+@settings(max_examples=40, derandomize=True, deadline=None)
+@given(
+    st.integers(0, 10**6),
+    st.sampled_from([12, 40, 250]),
+    st.sampled_from([(",", "."), (";", ","), (";", "."), ("\t", ","), (" ", ".")]),
+    st.booleans(),
+    st.sampled_from(["", "Survey\n"]),
+)
+def test_shuffling_rows_changes_no_decision(tmp_path_factory, seed, n, marks, header, title):
+    rng, row = np.random.default_rng(seed), np.arange(n)
+    # In their first order, the upper rows of the last three give no clue to the lower ones.
+    pool = {
+        "name": [f"c{i}" for i in row],
+        "count": row + 7,
+        "serial": row * 131 + 10_000,
+        "dose": row**2,
+        "site": np.where(row % 2, "Ulm", "Aue"),
+        "code": 5 - row % 3,
+        "late decimals": np.where(row < n // 2, row % 5, row + 0.25).astype(object),
+        "late numbers": np.where(row < n // 2, np.nan, row / 8),
+        "late words": np.where(row < n // 12, "3", "fine"),
+    }
+    pool["late decimals"][: n // 2] = row[: n // 2] % 5
+    frame = pd.DataFrame({name: pool[name] for name in rng.choice(list(pool), 4, replace=False)})
+    frame = frame.assign(a=rng.integers(9, 99, n), b=rng.integers(0, 9, n), kind=row % 3)
+    cells = frame.astype(str).map(lambda cell: cell.replace(".", marks[1]))
+    path = tmp_path_factory.mktemp("table") / "t.csv"
+
+    def decisions(order):
+        path.write_text(title + csv(cells.iloc[order], sep=marks[0], header=header))
+        try:
+            data = load(path, label=-1, missing="drop")
+        except InputError as error:
+            return re.sub(r"Row \d+|'.*'", "", str(error))
+        back = np.argsort(order if data.rows is None else order[data.rows])
+        fields = data.X, data.labels, data.ids
+        return data.feature_names, [f if f is None else f[back].tolist() for f in fields]
+
+    assert decisions(row) == decisions(row[::-1]) == decisions(rng.permutation(n))
+
+
+def test_row_that_counts_from_0_among_small_whole_numbers_is_asked_about(read):
+    frame = pd.DataFrame(np.random.default_rng(0).integers(0, 9, (N, 4)))
+    with pytest.raises(InputError, match="Row 1 could be a header or a point"):
+        read(csv(frame), label=None)
+    np.testing.assert_array_equal(read(csv(frame, index=True), label=None).X, frame)
+    np.testing.assert_array_equal(read(csv(frame + 100), label=None).X, frame + 100)
+
+
+@pytest.mark.parametrize("first", [",,3,ant", "-,-,-,ant"])
+def test_incomplete_first_row_is_no_header(read, first):
+    data = read(f"{first}\n{csv(header=False)}", label=-1, missing="drop")
+    assert_clean(data)
+    assert (data.rows[0], data.feature_names[0]) == (1, "column 1")
+
+
 def test_unnamed_ids_that_repeat_are_asked_about_but_counts_are_not(read):
     rng = np.random.default_rng(0)
     scores, ids = rng.integers(1, 11, (200, 9)), rng.integers(10**5, 10**7, 190)
@@ -320,13 +377,20 @@ def test_labels_come_from_a_second_file(read, tmp_path, name, text):
         (csv(META.kind[1:], header=["label"]), "29 labels, but there are 30 points"),
         (csv(META.kind, header=False) + "ant cell\n", "31 labels"),
         (csv(META[["cell", "kind"]][1:]), "the label is missing"),
+        (csv(META.kind[1:]), "29 labels.*first row, kind,"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_label_file_that_does_not_fit_is_refused(read, tmp_path, text, message):
     (tmp_path / "y.csv").write_text(text, encoding="utf-8")
     with pytest.raises(InputError, match=message):
         read(csv(pd.DataFrame(X, IDS, list("abc")), index=True), label="y.csv")
+
+
+def test_truth_finds_its_columns_beside_a_label_file(read, tmp_path):
+    (tmp_path / "y.csv").write_text(csv(META.kind), encoding="utf-8")
+    data = read(csv(FRAME[["a", "b", "c"]]), label="y.csv", truth=["B", "c*"])
+    np.testing.assert_array_equal(np.c_[data.X, data.truth], X)
 
 
 def test_options_settle_what_is_ambiguous(read):

@@ -1,4 +1,4 @@
-"""The tables of docs/unwrapping.md. Run as `python benchmarks/unwrapping.py TABLE`."""
+"""Tables of docs/measured/unwrapping.md. Run as `python benchmarks/unwrapping.py TABLE`."""
 
 import argparse
 from collections.abc import Callable, Iterator
@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.decomposition import PCA
-from sklearn.manifold import Isomap, trustworthiness
+from sklearn.manifold import Isomap
 from threadpoolctl import threadpool_limits
 
 from manibench import Data, Output
@@ -51,17 +51,18 @@ def faces() -> Rows:
         yield [type(method).__name__, *(f"{score:.3f}" for score in scores)]
 
 
-def images() -> Rows:
-    """Trustworthiness with 10 neighbours, as Atlas / PCA."""
-    dims = (2, 10, 30)
-    yield ["Data", *(f"d = {dim}" for dim in dims)]
-    for name in ("digits", "semeion", "frey_faces", "yale_b", "coil20"):
-        X = np.asarray(getattr(loaders, name)().X, dtype=np.float64)
-        row = [f"`{name}`"]
-        for dim in dims:
-            pictures = [method(dim, random_state=0).fit_transform(X) for method in (Atlas, PCA)]
-            row.append(" / ".join(f"{trustworthiness(X, Y, n_neighbors=10):.3f}" for Y in pictures))
-        yield row
+def stability() -> Rows:
+    """Procrustes disparity between the default embedding and that of a slightly different run."""
+    yield ["Data", "Data times 3", "Approximate neighbours", "Another seed"]
+    for load in (loaders.digits, loaders.semeion, loaders.frey_faces):
+        X = np.asarray(load().X, dtype=np.float64)
+        first = Data(X, truth=Atlas(random_state=0).fit_transform(X))
+        others = [
+            Atlas(random_state=0).fit_transform(3 * X),
+            Atlas(neighbor_search="approximate", random_state=0).fit_transform(X),
+            Atlas(random_state=1).fit_transform(X),
+        ]
+        yield [f"`{load.__name__}`", *(f"{procrustes(first, Output(Y)):.3f}" for Y in others)]
 
 
 def closed() -> Rows:
@@ -92,7 +93,7 @@ def _disparities(samples: list[Data], method: Any) -> list[float]:
 
 def main() -> None:
     tables: dict[str, Callable[[], Rows]] = {
-        t.__name__: t for t in (surfaces, faces, images, closed)
+        t.__name__: t for t in (surfaces, faces, stability, closed)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("table", choices=tables)

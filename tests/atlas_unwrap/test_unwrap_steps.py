@@ -7,9 +7,11 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import cdist, pdist
+from sklearn.manifold import trustworthiness
 
 from manibench_atlas.graph import neighbor_graph
-from manibench_atlas.unwrap import objective
+from manibench_atlas.unwrap import objective, spreading
+from manibench_atlas.unwrap.distortion import Sample
 from manibench_atlas.unwrap.orientation import orient
 from manibench_atlas.unwrap.patches import split_charts
 from manibench_atlas.unwrap.rigid import misfit
@@ -60,6 +62,37 @@ def test_rigid_misfit_has_its_gradient(seed, dim, mirror):
     rng = np.random.default_rng(seed)
     patches = random_patches(rng, dim)
     assert_gradient(lambda y: misfit(patches, y, mirror=mirror), rng.normal(size=(40, dim)), rng)
+
+
+@given(SEEDS, DIMS)
+def test_spreading_follows_the_gradient_of_its_documented_cost(seed, dim):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(40, 5))
+    graph = neighbor_graph(X, 6, "symmetric")
+    patches = split_charts(X, graph, rng.integers(5, size=40), dim)
+    forces = spreading.forces_on(patches, graph)
+
+    def cost(E):
+        local = np.einsum("nD,ndD->nd", X - patches.frames[patches.home, 0], axes)
+        Y = E[patches.home, 0] + np.einsum("nd,nde->ne", local, E[patches.home, 1:])
+        closeness = 1 / (1 + cdist(Y, Y, "sqeuclidean"))
+        stretches = np.linalg.svdvals(E[:, 1:])
+        scale = np.average(stretches.mean(axis=1), weights=forces.masses)
+        deformation = 0.2 * forces.masses @ np.sum((stretches - scale) ** 2, axis=1)
+        apart = np.log(closeness[tuple(forces.pairs.T)].sum()) + deformation
+        together = -forces.weights @ np.log(closeness[tuple(forces.links.T)])
+        return (together + 0.7 * apart) / 2, forces.gradient(E, 0.7)
+
+    axes = patches.frames[patches.home, 1:]
+    assert forces.weights.sum() == pytest.approx(1)
+    assert_gradient(cost, rng.normal(size=(len(patches), dim + 1, dim)), rng)
+
+
+def test_intrusion_is_trustworthiness_on_another_scale():
+    n, k = 200, 7
+    X = np.random.default_rng(0).normal(size=(n, 5))
+    loss = 1 - trustworthiness(X, X[:, :2], n_neighbors=k)
+    assert Sample.of(X).intrusion(X[:, :2]) == pytest.approx(loss * (2 * n - 3 * k - 1) / (2 * n))
 
 
 def test_sampled_repulsion_estimates_the_whole(monkeypatch):

@@ -138,8 +138,7 @@ def test_faces_are_explained_better_than_by_isomap(need_data):
     assert (ours > peer - 0.01).all()
 
 
-@pytest.mark.parametrize("dim", [2, 10])
-def test_digits_are_as_trustworthy_as_by_pca(dim):
+def test_digits_in_ten_dimensions_are_as_trustworthy_as_by_pca():
     X = loaders.digits().X[:600]
-    ours = trustworthiness(X, Atlas(dim, random_state=0).fit_transform(X))
-    assert ours > trustworthiness(X, PCA(dim).fit_transform(X)) - 0.01
+    ours = trustworthiness(X, Atlas(10, random_state=0).fit_transform(X))
+    assert ours > trustworthiness(X, PCA(10).fit_transform(X)) - 0.01

@@ -2,9 +2,10 @@
 
     python benchmarks/picture.py development|held_out STORE [--dim 2] [--columns pca,atlas]
 
-Each data set has its own preparation and at most 2,000 points, as on the leaderboard. Scores are
-kept in the folder STORE, and only missing ones are computed. A cell is `nn_error` / trustworthiness,
-both in percent. The columns are methods at their defaults, or one of these:
+Each data set has its own preparation and at most 2,000 points, as on the leaderboard. Scores and
+embeddings are kept in the folder STORE, and only missing ones are computed. Atlas's CPU time and
+diagnostics go to standard error. A cell is `nn_error` / trustworthiness, both in percent.
+The columns are methods at their defaults, or one of these:
 
     before       `atlas` of another version, whose `manibench_atlas` is first on PYTHONPATH
     centres      Atlas's embedding, with each point moved to the centre of its chart
@@ -14,6 +15,8 @@ both in percent. The columns are methods at their defaults, or one of these:
 import argparse
 import json
 import pkgutil
+import sys
+import time
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -30,7 +33,7 @@ from manibench.preparation import prepare
 from manibench.registry import installed
 from manibench.run.loading import checked
 from manibench_atlas import Atlas
-from manibench_atlas.fitting import FittedAtlas
+from manibench_atlas.unwrap.picture import unwrap_atlas
 from manibench_classification.metrics import nn_error
 from manibench_quality.local import trustworthiness
 
@@ -49,18 +52,6 @@ REFERENCES = ["pca", "isomap"]
 POINTS = 2000
 
 
-class RandomAxes(Atlas):
-    """The same charts' points, but coordinates that owe nothing to the fit."""
-
-    def _fit_charts(self, X: FloatArray) -> FittedAtlas:
-        atlas, rng = super()._fit_charts(X), np.random.default_rng(0)
-        charts = [
-            replace(chart, basis=np.linalg.qr(rng.normal(size=chart.basis.T.shape))[0].T)
-            for chart in atlas.charts
-        ]
-        return replace(atlas, charts=charts)
-
-
 @cache
 def load(name: str) -> Data:
     spec = installed().datasets[name]
@@ -77,9 +68,20 @@ def fit(method: str, name: str, dim: int) -> tuple[Any, FloatArray]:
     return model, model.fit_transform(load(name).X)
 
 
+def with_random_axes(atlas: Atlas, X: FloatArray) -> FloatArray:
+    """The same points in each chart, spread with coordinates that owe nothing to the fit."""
+    rng = np.random.default_rng(0)
+    charts = [
+        replace(chart, basis=np.linalg.qr(rng.normal(size=chart.basis.T.shape))[0].T)
+        for chart in atlas._atlas.charts
+    ]
+    settings = atlas.n_components, atlas.n_neighbors_, "spread", atlas._search
+    return unwrap_atlas(X, charts, atlas.labels_, *settings)[1]
+
+
 def embed(column: str, name: str, dim: int) -> FloatArray:
     if column == "random_axes":
-        return RandomAxes(dim, unwrap="spread", random_state=0).fit_transform(load(name).X)
+        return with_random_axes(fit("atlas", name, dim)[0], load(name).X)
     if column == "centres":
         atlas, embedding = fit("atlas", name, dim)
         return np.asarray(pd.DataFrame(embedding).groupby(atlas.labels_).transform("mean"))
@@ -90,7 +92,12 @@ def scores(column: str, name: str, dim: int, store: Path) -> list[float]:
     """`nn_error`, which is NaN without labels, and trustworthiness."""
     path = store / f"{name}-{dim}-{column}.json"
     if not path.exists():
+        start = time.process_time()
         output = Output(np.ascontiguousarray(embed(column, name, dim)))
+        if column in ("atlas", "before"):
+            seconds, atlas = time.process_time() - start, fit("atlas", name, dim)[0]
+            print(name, f"{seconds:.1f} s", atlas.diagnostics_, file=sys.stderr)
+        np.save(path.with_suffix(".npy"), output.embedding)
         error, trust = nn_error(load(name), output), trustworthiness(load(name), output)
         assert trust is not None
         path.write_text(json.dumps([error.value if error else np.nan, 100 * trust.value]))
@@ -122,7 +129,7 @@ def main() -> None:
     parser.add_argument("half", choices=HALVES)
     parser.add_argument("store", type=Path)
     parser.add_argument("--dim", type=int, default=2)
-    parser.add_argument("--columns", default="pca,isomap,atlas,local_pca")
+    parser.add_argument("--columns", default="pca,isomap,atlas")
     asked = parser.parse_args()
     asked.store.mkdir(parents=True, exist_ok=True)
     columns = asked.columns.split(",")

@@ -43,7 +43,7 @@ def rank_neighbors(
 
 
 def rank_by_distance(points: FloatArray, k: int, search: NeighborSearch | None = None) -> IntArray:
-    found, _ = (search or NeighborSearch("exact")).once(points, min(k, len(points) - 1))
+    found, _ = (search or NeighborSearch("exact"))(points, min(k, len(points) - 1))
     return np.pad(found, ((0, 0), (0, k - found.shape[1])), constant_values=-1)
 
 

@@ -66,8 +66,7 @@ def classify(
         array([100.])
     """
     logging.getLogger("manibench.progress").info("classifying by the nearest neighbour")
-    indices = (np.array(array, dtype=np.intp) for array in (queries, ranking, labels, groups))
-    counts, times_tested, times_wrong, ran_out = _count(*indices, training)
+    counts, times_tested, times_wrong, ran_out = _count(queries, ranking, labels, groups, training)
     trained, trained_wrong, tested, wrong, change = counts
     test = wrong.sum(axis=1) / tested.sum(axis=1).clip(1)
     validation = trained_wrong.sum(axis=1) / trained.sum(axis=1).clip(1)

@@ -94,7 +94,7 @@ def neighborhood_hit(data: Data, output: Output, n_neighbors: int = N_NEIGHBORS)
         return None
     # With every other point as a neighbour, all embeddings would score the same.
     k = min(n_neighbors, (len(labels) - 1) // 2)
-    queries = choose_queries(*output.embedding.shape, depth=k)
+    queries = choose_queries(len(labels), output.embedding.shape[1], k)
     found = labels[rank_neighbors(output.embedding, queries, k)]
     hits = np.full(len(labels), np.nan)
     hits[queries] = (found == labels[queries, None]).mean(axis=1)

@@ -1,6 +1,7 @@
 """Writes a report folder from one or more stores."""
 
 import json
+import os
 from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
@@ -18,10 +19,15 @@ from manibench.report.frame import results_csv
 from manibench.report.page import render_page
 from manibench.report.tables.formats import FORMATS
 from manibench.report.views import explorer_views
+from manibench.report.wording.references import BIBLIOGRAPHY
 from manibench.specs import Figure
 from manibench.store import Store, current
 
 COLOURS = f"{CACHE}/colours.json"
+REFERENCES = "references.bib"
+
+# Each write saves the manifest, and a report that is cut short keeps what it has written.
+_FIGURES_AT_ONCE = 20
 
 
 def build_report(
@@ -33,7 +39,7 @@ def build_report(
     names: Mapping[str, str] | None = None,
     standalone: bool = False,
 ) -> None:
-    """Write `results.csv`, `tables/`, `figures/`, `explorer.html` and `index.html` in `out`.
+    """Write the pages, `results.csv`, `references.bib`, `tables/` and `figures/` in `out`.
 
     Args:
         figures: The plugins' own figures.
@@ -75,9 +81,9 @@ def build_report(
             for kind, write in FORMATS.items()
         }
         folder.write({name: _encoded(text) for name, text in texts.items()})
-        pictures = {plot.name: _draw(plot, folder) for plot in contents.plots()}
+        pictures = _draw(contents.plots(), folder)
         explored = set() if standalone else _write_explorer(contents, folder)
-        page = render_page(contents, pictures, explored, store, standalone)
+        page = render_page(contents, pictures, explored, store, standalone, _cite(contents, folder))
         # Damage must be found and told of again, and a figure that failed must be tried again.
         sound = all(isinstance(picture, bytes) for picture in pictures.values())
         sound = sound and not any(each.damaged for each in stores)
@@ -87,33 +93,56 @@ def build_report(
 def _inputs(stores: Sequence[Store], figures: Sequence[Figure], options: object) -> str:
     """A digest of all that a report depends on. It opens no run."""
     files = [
-        (path.name, (stat := path.stat()).st_ino, stat.st_size, stat.st_mtime_ns)
+        (entry.name, (stat := entry.stat()).st_ino, stat.st_size, stat.st_mtime_ns)
         for store in stores
-        for pattern in ("runs/*/*.zip", "data/*.zip")
-        for path in sorted(store.root.glob(pattern))
+        for pattern in ("runs/*/", "data/")
+        for folder in sorted(store.root.glob(pattern))
+        for entry in sorted(os.scandir(folder), key=lambda entry: entry.name)
+        if entry.name.endswith(".zip")
     ]
     package = Path(__file__).parents[1]
     patterns = ("export.py", "store/*.py", "report/**/*.py", "report/**/templates/*")
     code = [path.read_bytes() for pattern in patterns for path in sorted(package.glob(pattern))]
+    code.append(BIBLIOGRAPHY.read_bytes())
     empty = Data(np.empty((0, 0)))
     plugins = [Plot("", "", "", PluginFigure(f.function, empty, {}, [])).digest for f in figures]
-    libraries = [version(name) for name in ("matplotlib", "bokeh")]
+    libraries = [version(name) for name in ("manibench", "matplotlib", "bokeh")]
     return digest_of([files, code, list(figures), plugins, libraries, options])
 
 
-def _draw(plot: Plot, folder: Folder) -> bytes | FigureError:
-    """Bring a figure's files up to date. Returns the page's copy, or why there is none."""
-    folders = {"pdf": "figures", "png": "figures", "webp": CACHE}
-    files = {kind: f"{place}/{plot.name}.{kind}" for kind, place in folders.items()}
-    if not folder.keep(files.values(), plot.digest):
+def _draw(plots: Sequence[Plot], folder: Folder) -> dict[str, bytes | FigureError]:
+    """Bring the figures' files up to date. Returns the page's copies, or why there are none."""
+    stale = [plot for plot in plots if not folder.keep(_files(plot).values(), plot.digest)]
+    errors: dict[str, FigureError] = {}
+    for start in range(0, len(stale), _FIGURES_AT_ONCE):
         # This import takes a second, which a report with no new figure need not spend.
         from manibench.report.figures.draw import draw
 
-        try:
-            folder.write({files[kind]: file for kind, file in draw(plot).items()}, plot.digest)
-        except FigureError as error:
-            return error
-    return (folder.root / files["webp"]).read_bytes()
+        contents, inputs = {}, {}
+        for plot in stale[start : start + _FIGURES_AT_ONCE]:
+            try:
+                contents |= {_files(plot)[kind]: file for kind, file in draw(plot).items()}
+                inputs |= dict.fromkeys(_files(plot).values(), plot.digest)
+            except FigureError as error:
+                errors[plot.name] = error
+        folder.write(contents, inputs)
+    return {
+        plot.name: errors.get(plot.name) or (folder.root / _files(plot)["webp"]).read_bytes()
+        for plot in plots
+    }
+
+
+def _files(plot: Plot) -> dict[str, str]:
+    folders = {"pdf": "figures", "png": "figures", "webp": CACHE}
+    return {kind: f"{place}/{plot.name}.{kind}" for kind, place in folders.items()}
+
+
+def _cite(contents: Contents, folder: Folder) -> bool:
+    """Write the bibliography, unless the user has one of that name, and say whether it was."""
+    bibtex = _encoded(contents.references.bibtex())
+    if is_free := folder.may_write(REFERENCES, bibtex):
+        folder.write({REFERENCES: bibtex})
+    return is_free
 
 
 def _write_explorer(contents: Contents, folder: Folder) -> set[str]:

@@ -3,8 +3,10 @@
 import contextlib
 import hashlib
 import json
+import os
 import re
 from collections.abc import Collection, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +21,7 @@ CACHE = ".report.cache"
 SIGNATURE = "<!-- Written by manibench. -->\n"
 """Ends each page."""
 
+_WRITERS = 16
 _PAGE = "index.html"
 _LOCK = ".report.lock"
 _MANIFEST = f"{CACHE}/written.json"
@@ -71,8 +74,8 @@ def rewriting(out: Path) -> Iterator["Folder"]:
 class Folder:
     """A report's folder. Files are named by their paths in it, as in `tables/problems.md`.
 
-    The manifest gives each file's checksums (two, while it is being replaced) and a digest of the
-    inputs that it was made from.
+    The manifest gives each file's checksums (two, while it is being replaced), a digest of the
+    inputs that it was made from, and its size and times, which spare reading an untouched file.
     """
 
     def __init__(self, root: Path) -> None:
@@ -106,7 +109,7 @@ class Folder:
 
     def keep_all(self, inputs: str) -> bool:
         """Keep the whole report if its page was made from these inputs, and no file is missing."""
-        whole = all((self.root / name).is_file() for name in self._manifest)
+        whole = self._manifest.keys() <= set(self._present())
         current = whole and self._manifest.get(_PAGE, {}).get("inputs") == inputs
         if current:
             self._wanted.update(self._manifest)
@@ -115,17 +118,30 @@ class Folder:
             self._record({_PAGE: {"sha256": self._manifest[_PAGE]["sha256"]}})
         return current
 
-    def write(self, files: Mapping[str, bytes], inputs: str = "") -> None:
-        """Write those of the files whose content has changed."""
+    def may_write(self, name: str, content: bytes) -> bool:
+        """Whether writing this would lose nothing of the user's."""
+        path = self.root / name
+        same = path.is_file() and path.read_bytes() == content
+        return same or self._is_ours(name) or not os.path.lexists(path)
+
+    def write(self, files: Mapping[str, bytes], inputs: str | Mapping[str, str] = "") -> None:
+        """Write those of the files whose content has changed. `inputs` is for all, or by name."""
         self._wanted |= files.keys()
         before = {name: self._checksum(name) for name in files}
         after = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
         if changed := [name for name in files if before[name] != after[name]]:
             # Claimed first, so that a kill leaves no file of ours that looks like the user's.
             self._record({name: {"sha256": [before[name], after[name]]} for name in changed})
-        for name in changed:
-            write_atomically(self.root / name, files[name])
-        self._record({name: {"sha256": [after[name]], "inputs": inputs} for name in files})
+        # Each write waits for the disk, and they can wait together.
+        with ThreadPoolExecutor(_WRITERS) as pool:
+            list(pool.map(lambda name: write_atomically(self.root / name, files[name]), changed))
+        made_from = dict.fromkeys(files, inputs) if isinstance(inputs, str) else inputs
+        self._record(
+            {
+                n: {"sha256": [after[n]], "inputs": made_from[n], "stamp": self._stamp(n)}
+                for n in files
+            }
+        )
 
     def read_json(self, name: str) -> dict[str, Any]:
         """The content of a file in the cache. Empty if it is absent or damaged."""
@@ -144,9 +160,20 @@ class Folder:
 
     def _present(self) -> list[str]:
         folders = ("", "tables/", "figures/", f"{CACHE}/")
-        return sorted(f + path.name for f in folders for path in (self.root / f).glob("*"))
+        present = [folder for folder in folders if (self.root / folder).is_dir()]
+        return sorted(f + name for f in present for name in os.listdir(self.root / f))  # noqa: PTH208
+
+    def _stamp(self, name: str) -> list[int]:
+        """What any edit to a file changes. Empty if it is absent."""
+        try:
+            stat = os.stat(f"{self.root}/{name}")  # noqa: PTH116
+        except OSError:
+            return []
+        return [stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns]
 
     def _is_ours(self, name: str) -> bool:
+        if self._manifest.get(name, {}).get("stamp") == self._stamp(name):
+            return True
         path = self.root / name
         if not path.is_file():
             return False

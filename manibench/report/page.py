@@ -36,6 +36,7 @@ def render_page(
     explored: Collection[str],
     store: str,
     standalone: bool,
+    has_references: bool,
 ) -> str:
     """The page's HTML.
 
@@ -44,6 +45,7 @@ def render_page(
         explored: The data sets that the explorer shows.
         store: The store's folder, as the export command should give it.
         standalone: Whether to link to nothing but `results.csv`.
+        has_references: Whether `references.bib` beside the page is the report's own.
     """
     analysis = contents.analysis
     held = _held(contents.plots(), pictures, STANDALONE_BYTES if standalone else PICTURE_BYTES)
@@ -56,7 +58,9 @@ def render_page(
         explored=explored,
         store=store,
         exports=_export_commands(contents, store),
-        provenance=provenance_tables(analysis.runs),
+        provenance=provenance_tables(analysis.runs, contents.references),
+        bibtex=contents.references.bibtex(),
+        has_references=has_references,
         damaged=[damage for store in contents.stores for damage in sorted(store.damaged.items())],
     )
 

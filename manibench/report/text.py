@@ -7,9 +7,12 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
+# Names and notes recur in every table.
+_REMEMBERED = 4096
 _FORMULA_STARTS = ("=", "+", "-", "@")
 _PLAIN = re.compile(r"[a-zA-Z0-9.-]*")
 _ROOT = r"(?:/|[A-Za-z]:[\\/])"
@@ -50,11 +53,13 @@ def one_line(text: str) -> str:
     return _CONTROLS.sub(" ", text).strip()
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def without_folders(text: str) -> str:
     """The text with each absolute path cut to its file's name, for a page that will be shared."""
     return _FOLDERS.sub("", text)
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def to_markdown(text: str) -> str:
     """Markdown that renders as the text, in a table cell too."""
     if _PLAIN.fullmatch(text):
@@ -62,6 +67,7 @@ def to_markdown(text: str) -> str:
     return _MARKDOWN.sub(r"\\\g<0>", one_line(text)).translate(_ENTITIES)
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def to_latex(text: str) -> str:
     """LaTeX that pdflatex sets as the text. A letter that its fonts lack becomes its code point."""
     if _PLAIN.fullmatch(text):

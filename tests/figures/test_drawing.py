@@ -16,6 +16,7 @@ from PIL import Image
 from manibench import Data, Output
 from manibench.report.figures.draw import draw
 from manibench.report.figures.draw_curves import draw_curves
+from manibench.report.figures.draw_dots import write_dots_in_bulk
 from manibench.report.figures.draw_gallery import draw_gallery
 from manibench.report.figures.draw_ranks import draw_ranks
 from manibench.report.figures.draw_scatter import draw_scatter, pareto_front
@@ -112,11 +113,32 @@ def test_panels_keep_the_aspect_and_have_a_colour_bar():
 def test_a_pdf_has_vector_points_whole_names_and_caveats():
     panels = [Panel("$a$ <b>", "", CLOUD, BLUE), Panel("line", "", CLOUD[:, :1])]
     gallery = Gallery(panels, np.arange(60) % 2, "class", [LONG, "_other"])
-    pdf = draw(Plot("name", "Title", "", gallery, ["b did not converge."]))["pdf"]
+    pdf = draw(Plot("name", "Title", "", gallery, ["b did not converge.", "Шаг"]))["pdf"]
     text = subprocess.run(["pdftotext", "-", "-"], input=pdf, capture_output=True).stdout.decode()
-    for words in ("Title", "$a$ <b>", LONG, "_other", "b did not converge."):
+    for words in ("Title", "$a$ <b>", LONG, "_other", "b did not converge.", "Шаг"):
         assert words in text
     assert b"/Subtype /Image" not in pdf
+
+
+@pytest.mark.skipif(not shutil.which("pdftoppm"), reason="pdftoppm is not on PATH")
+def test_dots_written_in_bulk_look_as_matplotlibs_do():
+    def printed(in_bulk):
+        figure, pdf = Figure(figsize=(3, 3)), io.BytesIO()
+        axes, colours = figure.add_subplot(xlim=(-1, 2)), np.abs(CLOUD) % 1
+        axes.scatter(*CLOUD[:, :2].T, s=90, c=colours, alpha=0.3)
+        axes.scatter(*CLOUD[:, 1:].T, s=90, c=colours, linewidths=0)
+        axes.scatter(*CLOUD[:, ::2].T, s=60, c=colours, edgecolors=1 - colours, linewidths=3)
+        axes.scatter(*CLOUD[:9, ::-2].T, s=90, c=colours[:9], marker="s")
+        axes.plot([0, 1], [0, 1], "k", lw=5)
+        if in_bulk:
+            write_dots_in_bulk(figure)
+        figure.savefig(pdf, format="pdf")
+        done = subprocess.run(["pdftoppm", "-r", "250"], input=pdf.getvalue(), capture_output=True)
+        return pdf.getvalue(), np.array(Image.open(io.BytesIO(done.stdout)).reduce(5), float)
+
+    (own_pdf, own), (bulk_pdf, bulk) = printed(False), printed(True)
+    assert bulk_pdf.count(b"/Subtype /Form") == own_pdf.count(b"/Subtype /Form") - 2
+    assert np.abs(bulk - own).max() < 64 and np.abs(bulk - own).mean() < 1.5
 
 
 @pytest.mark.filterwarnings("error")

@@ -131,7 +131,8 @@ def test_a_standalone_page_links_only_to_the_results(run, filled, tmp_path):
         [filled(tmp_path, [run("x", 1), run("y", 2)], EMBEDDING)], tmp_path, standalone=True
     )
     links = re.findall(r'href="([^#"][^"]*)"', page(tmp_path))
-    assert set(links) == {"data:,", "results.csv"} and "image/webp" in page(tmp_path)
+    outward = {link for link in links if not link.startswith("data:")}
+    assert outward == {"results.csv"} and "image/webp" in page(tmp_path)
 
 
 def test_figures_past_the_pages_weight_are_linked(run, filled, tmp_path, monkeypatch):

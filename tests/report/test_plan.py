@@ -2,8 +2,10 @@
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure as Canvas
 
 from manibench import Figure
+from manibench.report.figures.draw_curves import draw_curves
 from manibench.store import Store
 from manibench.store.records import Measurement
 
@@ -117,3 +119,22 @@ def test_arrays_are_read_for_one_seed_and_dimension_only(run, filled, plots, tmp
 
 def test_no_two_of_sixty_methods_share_a_look(run, contents):
     assert len(set(contents([run(f"m{i}", i) for i in range(60)]).looks.values())) == 60
+
+
+@pytest.mark.parametrize(
+    ("higher_is_better", "unit", "top", "scale"),
+    [(True, "", 1, "linear"), (False, "%", 100, "log")],
+)
+def test_bands_keep_to_a_scores_bounds_and_only_errors_get_a_log_axis(
+    run, plots, higher_is_better, unit, top, scale
+):
+    values = {(2, 0): 0.01, (2, 1): 0.09, (3, 0): 0.9, (3, 1): 1.0}
+    records = [
+        run("x", Measurement(top * value, higher_is_better, unit), dim=dim, seed=seed)
+        for (dim, seed), value in values.items()
+    ]
+    plot, figure = plots(records)["a-fixed-dimension"], Canvas()
+    draw_curves(figure, plot.content)
+    band = figure.axes[0].collections[0].get_paths()[0].vertices[:, 1]
+    assert figure.axes[0].get_yscale() == scale and band.min() >= 0 and band.max() == top
+    assert f"Intervals are cut at 0 and {top}, which no score passes." in plot.caveats

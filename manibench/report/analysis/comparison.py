@@ -1,7 +1,7 @@
 """Methods on one data set, under one rule, at one dimension, on one metric."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from statistics import fmean
 
@@ -71,6 +71,7 @@ class Comparison:
     place: int
     entries: dict[str, Entry]
     lacking: list[str]
+    _tests_against: dict[str, dict[str, PairedTest]] = field(default_factory=dict, init=False)
 
     @property
     def dataset(self) -> DataInfo:
@@ -166,8 +167,11 @@ class Comparison:
 
     def against(self, first: str) -> dict[str, PairedTest]:
         """Each other rival against this one, by a paired t-test on the seeds that both finished."""
-        names = [name for name in self.rivals if name != first]
-        return dict(zip(names, self._matrix_of([first, *names]).against_the_first(), strict=True))
+        if first not in self._tests_against:
+            names = [name for name in self.rivals if name != first]
+            tests = self._matrix_of([first, *names]).against_the_first()
+            self._tests_against[first] = dict(zip(names, tests, strict=True))
+        return self._tests_against[first]
 
     def published(self, name: str) -> Published | None:
         """The figure that a paper gives for this entry's method, metric and dimension."""

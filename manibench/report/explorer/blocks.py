@@ -17,6 +17,7 @@ from manibench.data import IntArray
 from manibench.outputs import EMBEDDING
 from manibench.report.explorer.views import Pane
 from manibench.report.text import score_text
+from manibench.report.wording.caveats import note_parts
 from manibench.store import Arrays
 
 MOST_POINTS = 20_000
@@ -90,11 +91,12 @@ def run_block(entry: Pane, arrays: Arrays, shown: IntArray) -> str:
         # Without `headline`, the panels would show scores of different things under one name.
         if EMBEDDING in score.used and score.headline:
             points = arrays.get(f"points:{name}")
+            note = note_parts(entry.record, score)[1]
             scores.append(
                 {
                     "name": name,
                     "text": f"{score_text(score.own_value, score.unit)} {score.unit}".strip(),
-                    "note": score.note if score.ranked else f"Not ranked. {score.note}",
+                    "note": note if score.ranked else f"Not ranked. {note}",
                     "summary": score.summary,
                     "higherIsBetter": score.higher_is_better,
                     "values": None if points is None else _numbers(points[shown]),

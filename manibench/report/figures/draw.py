@@ -14,6 +14,8 @@ from PIL import Image
 
 from manibench.code import resolve
 from manibench.report.figures.draw_curves import draw_curves
+from manibench.report.figures.draw_dots import write_dots_in_bulk
+from manibench.report.figures.draw_fonts import font_families
 from manibench.report.figures.draw_gallery import draw_gallery
 from manibench.report.figures.draw_ranks import draw_ranks
 from manibench.report.figures.draw_scatter import draw_scatter
@@ -50,6 +52,7 @@ _STYLE: dict[Any, Any] = {
     "ytick.labelcolor": MUTED,
     # Users' names are text, even with two dollar signs in them.
     "text.parse_math": False,
+    "text.hinting": "no_hinting",
     # Publishers refuse the default, Type 3.
     "pdf.fonttype": 42,
 }
@@ -69,6 +72,7 @@ def draw(plot: Plot) -> dict[str, bytes]:
     """
     # Every setting is given, so that a user's matplotlibrc changes nothing.
     style: dict[Any, Any] = {k: v for k, v in mpl.rcParamsDefault.items() if k != "backend"}
+    style["font.family"] = font_families()
     with mpl.rc_context(style | _STYLE), warnings.catch_warnings():
         # A name in a script that the font lacks is still complete in the page and the tables.
         warnings.filterwarnings("ignore", message=".*(missing from|does not support).*")
@@ -106,9 +110,10 @@ def _render(plot: Plot) -> tuple[bytes, bytes]:
         anchor = legend.get_bbox_to_anchor().transformed(figure.transFigure.inverted())
         legend.set_bbox_to_anchor(anchor, figure.transFigure)
     box = _add_title_and_caveats(figure, plot)
+    write_dots_in_bulk(figure)
     pdf, png = io.BytesIO(), io.BytesIO()
     figure.savefig(pdf, format="pdf", bbox_inches=box, metadata={"CreationDate": None})
-    figure.savefig(png, format="png", bbox_inches=box, dpi=DPI)
+    figure.savefig(png, format="png", bbox_inches=box, dpi=DPI, pil_kwargs={"compress_level": 3})
     return pdf.getvalue(), png.getvalue()
 
 
@@ -131,5 +136,5 @@ def _add_title_and_caveats(figure: Figure, plot: Plot) -> Bbox:
 def _for_page(png: bytes) -> bytes:
     image, webp = Image.open(io.BytesIO(png)).convert("RGB"), io.BytesIO()
     image.thumbnail((_PAGE_PIXELS, 4 * _PAGE_PIXELS), Image.Resampling.LANCZOS)
-    image.save(webp, "webp", quality=45)
+    image.save(webp, "webp", quality=45, method=2)
     return webp.getvalue()

@@ -40,13 +40,14 @@ def label_logs(axis: Axis, span: float) -> None:
     axis.set_minor_locator(NullLocator())
 
 
-def intervals(axes: Axes, points: Sequence[Point]) -> tuple[FloatArray, FloatArray]:
-    """The low and the high end of each point's interval."""
+def intervals(
+    axes: Axes, points: Sequence[Point], bounds: tuple[float, float] = (-np.inf, np.inf)
+) -> tuple[FloatArray, FloatArray]:
+    """The low and the high end of each point's interval, within `bounds`."""
     y, margins = np.array([(point.y, point.margin) for point in points]).T
     # A logarithmic axis cannot follow an interval down to 0.
-    if axes.get_yscale() == "log":
-        return np.maximum(y - margins, y / 3), y + margins
-    return y - margins, y + margins
+    floor = y / 3 if axes.get_yscale() == "log" else bounds[0]
+    return np.maximum(y - margins, floor), np.minimum(y + margins, bounds[1])
 
 
 def key(label: str, **style: Any) -> Line2D:

@@ -28,10 +28,10 @@ _NAME_LETTERS = 34
 
 def draw_curves(figure: Figure, curves: Curves) -> None:
     """The curves, with their legend at the right in the order of merit."""
-    axes = score_axes(figure, curves.x_label, curves.y_label, curves.series)
+    axes = score_axes(figure, curves.x_label, curves.y_label, curves.series, curves.linear_y)
     places = _lay_out_x(axes, curves)
     keys = [
-        _draw_series(axes, series, places, rank)
+        _draw_series(axes, series, places, rank, curves.bounds)
         for rank, series in enumerate(curves.series)
         if series.points
     ]
@@ -65,7 +65,11 @@ def _lay_out_x(axes: Axes, curves: Curves) -> dict[float | str, float]:
 
 
 def _draw_series(
-    axes: Axes, series: Series, places: Mapping[float | str, float], rank: int
+    axes: Axes,
+    series: Series,
+    places: Mapping[float | str, float],
+    rank: int,
+    bounds: tuple[float, float],
 ) -> Line2D:
     """Returns its entry in the legend."""
     points = sorted(series.points, key=lambda point: places[point.x])
@@ -82,10 +86,11 @@ def _draw_series(
     dashes = "--" if series.reference else "-"
     width = 1.6 if rank < _MOST_BANDS else 0.8
     axes.plot(x, y, color=colour, ls=dashes, marker=marker, ms=size, lw=width, zorder=layer)
+    low, high = intervals(axes, points, bounds)
     if rank < _MOST_BANDS and len(x) > 1:
-        axes.fill_between(x, *intervals(axes, points), color=colour, alpha=0.16, linewidth=0)
+        axes.fill_between(x, low, high, color=colour, alpha=0.16, linewidth=0)
     elif rank < _MOST_BANDS:
-        axes.vlines(x, *intervals(axes, points), color=colour, alpha=0.5)
+        axes.vlines(x, low, high, color=colour, alpha=0.5)
     if any(hollow := [not point.ranked for point in points]):
         axes.plot(x[hollow], y[hollow], marker, color=colour, ms=size + 1, mfc="w", zorder=layer)
     return key(name, color=colour, linestyle=dashes, marker=marker)

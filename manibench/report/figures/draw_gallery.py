@@ -1,6 +1,7 @@
 """Draws point clouds side by side.
 
-The panels are placed in inches. A layout engine would take longer than drawing them.
+The panels are placed in inches, on one pair of axes. A layout engine, or axes for each panel, would
+take longer than drawing them.
 """
 
 from typing import Any
@@ -12,11 +13,13 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize, to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.patches import Rectangle
+from matplotlib.transforms import Bbox
 from numpy.typing import NDArray
 
 from manibench.data import FloatArray
 from manibench.report.figures.draw_axes import add_legend, key
-from manibench.report.figures.draw_style import CLASS_COLOURS, MUTED, letters_in, wrapped
+from manibench.report.figures.draw_style import CLASS_COLOURS, FRAME, MUTED, letters_in, wrapped
 from manibench.report.figures.plots import Gallery, Panel
 
 # In inches. A panel's side goes by the number of columns.
@@ -44,13 +47,15 @@ def draw_gallery(figure: Figure, gallery: Gallery) -> None:
     figure.set_layout_engine(None)
     figure.set_size_inches(width, height)
     colours = _name_classes(figure, gallery) if gallery.classes else _add_bar(figure, gallery)
+    sheet = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(0, height))
+    sheet.set_axis_off()
     top = height
     for row, head in zip(rows, heads, strict=True):
         for column, panel in enumerate(row):
             left = _GAP + column * (side + _GAP)
             _write_heading(figure, panel, left, top - _GAP / 2, side)
-            box = (left / width, (top - head - side) / height, side / width, side / height)
-            _draw_panel(figure, box, panel.points, colours, gallery.images)
+            box = Bbox.from_bounds(left, top - head - side, side, side)
+            _draw_panel(sheet, box, panel.points, colours, gallery.images)
         top -= head + side + _GAP
 
 
@@ -73,20 +78,22 @@ def _write_heading(figure: Figure, panel: Panel, left: float, top: float, side: 
 
 
 def _draw_panel(
-    figure: Figure,
-    box: tuple[float, float, float, float],
+    sheet: Axes,
+    box: Bbox,
     points: FloatArray,
     colours: FloatArray,
     images: NDArray[np.uint8] | None,
 ) -> None:
     points = _in_unit_box(points if images is None else points[:, :2])
-    side = box[2] * figure.get_figwidth()
-    diameter = np.clip(36 * side / np.sqrt(len(points)), 1.4, 4.5)
+    diameter = np.clip(36 * box.width / np.sqrt(len(points)), 1.4, 4.5)
     style: dict[str, Any] = {"c": colours, "s": diameter**2, "linewidths": 0}
-    reach = 0.54 if images is None else 0.54 + _THUMBNAIL / 2
-    axes = figure.add_axes(box, xticks=[], yticks=[], xlim=(-reach, reach), ylim=(-reach, reach))
+    sheet.add_artist(
+        Rectangle((box.x0, box.y0), box.width, box.height, fc="none", ec=FRAME, lw=0.8)
+    )
     if points.shape[1] == 3:
-        space: Any = figure.add_axes(box, projection="3d", elev=16, azim=-72, facecolor="none")
+        figure: Any = sheet.figure
+        place = box.transformed(sheet.transLimits).bounds
+        space = figure.add_axes(place, projection="3d", elev=16, azim=-72, facecolor="none")
         space.scatter(*points.T, depthshade=False, **style)
         halves = np.maximum(np.abs(points).max(axis=0), 0.05)
         x, y, z = np.column_stack([-halves, halves])
@@ -94,10 +101,12 @@ def _draw_panel(
         space.set_box_aspect(halves, zoom=0.95)
         for axis in (space.xaxis, space.yaxis, space.zaxis):
             axis.line.set_linewidth(0.4)
-    else:
-        axes.scatter(*points.T, **style)
+        return
+    inches = box.width / (1.08 if images is None else 1.08 + _THUMBNAIL)
+    points = inches * points + box.get_points().mean(axis=0)
+    sheet.scatter(*points.T, **style)
     if images is not None:
-        _draw_images(axes, points, images)
+        _draw_images(sheet, points, images, inches * _THUMBNAIL)
 
 
 def _in_unit_box(points: FloatArray) -> FloatArray:
@@ -107,9 +116,9 @@ def _in_unit_box(points: FloatArray) -> FloatArray:
     return np.asarray((points - centre) / (np.ptp(points, axis=0).max() or 1))
 
 
-def _draw_images(axes: Axes, points: FloatArray, images: NDArray[np.uint8]) -> None:
+def _draw_images(axes: Axes, points: FloatArray, images: NDArray[np.uint8], side: float) -> None:
     """Draws each image that does not touch one before it."""
-    size = _THUMBNAIL * np.array(images.shape[:0:-1]) / max(images.shape[1:])
+    size = side * np.array(images.shape[:0:-1]) / max(images.shape[1:])
     free = np.ones(len(points), dtype=bool)
     while free.any():
         index = free.argmax()

@@ -37,7 +37,8 @@ def draw_scatter(figure: Figure, scatter: Scatter) -> None:
     """Each method beside its name, which is bold on the front."""
     marks = [(series, point) for series in scatter.series for point in series.points]
     figure.set_size_inches((6.8, 5) if len(marks) > _CROWD else (6.2, 3.8))
-    axes = score_axes(figure, scatter.x_label, scatter.y_label, scatter.series, scatter.linear_y)
+    linear = scatter.linear_y or scatter.higher_y_is_better
+    axes = score_axes(figure, scatter.x_label, scatter.y_label, scatter.series, linear)
     xy = np.array([(point.x, point.y) for _, point in marks], dtype=float)
     axes.margins(0.1, 0.08)
     if scatter.log_x:
@@ -80,6 +81,7 @@ def _place_names(axes: Axes, names: Sequence[Annotation], points_per_pixel: floa
     low, high = axes.bbox.get_points() * points_per_pixel
     directions = np.tile(np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)]), (len(_GAPS), 1))
     gaps = np.repeat(_GAPS, len(_ANGLES))
+    slant = 3 * np.abs(np.prod(directions, axis=1))
     # The boxes to keep clear of, by centre and half size: the markers, and then the names.
     centres = np.vstack([anchors, np.full_like(anchors, np.inf)])
     sizes = np.vstack([np.full_like(anchors, _RADIUS), halves])
@@ -89,14 +91,20 @@ def _place_names(axes: Axes, names: Sequence[Annotation], points_per_pixel: floa
         centres[len(names) + i], ends[i] = np.inf, anchors[i]
         tips = anchors[i] + gaps[:, None] * directions
         tried = tips + halves[i] * np.clip(2 * directions, -1, 1)
-        overlap = (halves[i] + sizes - np.abs(tried[:, None] - centres)).clip(0).prod(axis=2)
+        across, up = (depth.clip(0) for depth in _depths(tried, centres, halves[i] + sizes))
         outside = (low + halves[i] - tried).clip(0) + (tried + halves[i] - high).clip(0)
+        cost = 5 * (across * up).sum(axis=1) + 50 * outside.sum(axis=1) + gaps + slant
         own_line = np.linspace(anchors[i] + _GAPS[0] * directions, tips, 8)
         other_lines = np.linspace(anchors, ends, 8).reshape(-1, 2)
-        crosses = (np.abs(own_line[:, :, None] - centres) < sizes).all(axis=3).sum(axis=(0, 2))
-        covers = (np.abs(tried[:, None] - other_lines) < halves[i]).all(axis=2).sum(axis=1)
-        cost = 5 * overlap.sum(axis=1) + 50 * outside.sum(axis=1) + 8 * (crosses + covers) + gaps
-        best = (cost + 3 * np.abs(np.prod(directions, axis=1))).argmin()
+        # Crossings only add to the cost, so most places need not be checked for them.
+        least, best = np.inf, 0
+        for some in np.split(np.argsort(cost, kind="stable"), len(_GAPS)):
+            if cost[some[0]] >= least:
+                break
+            crosses = (np.minimum(*_depths(own_line[:, some], centres, sizes)) > 0).sum(axis=(0, 2))
+            covers = (np.minimum(*_depths(tried[some], other_lines, halves[i])) > 0).sum(axis=1)
+            if (whole := cost[some] + 8 * (crosses + covers)).min() < least:
+                least, best = whole.min(), some[whole.argmin()]
         centres[len(names) + i], ends[i] = tried[best], tips[best]
     to_data = axes.transData.inverted()
     for name, anchor, centre, end in zip(names, anchors, centres[len(names) :], ends, strict=True):
@@ -104,3 +112,8 @@ def _place_names(axes: Axes, names: Sequence[Annotation], points_per_pixel: floa
         if np.hypot(*(end - anchor)) > _GAPS[0] + 1:
             line = to_data.transform(np.array([anchor, end]) / points_per_pixel)
             axes.plot(*line.T, color=MUTED, linewidth=0.4, scalex=False, scaley=False)
+
+
+def _depths(points: FloatArray, centres: FloatArray, halves: FloatArray) -> list[FloatArray]:
+    """For x and for y, shape (..., boxes): how far inside each box each point lies."""
+    return [halves[..., a] - np.abs(points[..., a, None] - centres[:, a]) for a in range(2)]

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import hashlib
 import json
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib.machinery import PathFinder
@@ -68,12 +69,16 @@ class Curves:
 
     Attributes:
         order: Where some `x` is text, the values from left to right. By default, as they occur.
+        bounds: No band passes these.
+        linear_y: If False, scores that span a wide range get a logarithmic axis.
     """
 
     x_label: str
     y_label: str
     series: Sequence[Series]
     order: Sequence[float | str] = ()
+    bounds: tuple[float, float] = (-math.inf, math.inf)
+    linear_y: bool = False
 
 
 @dataclass(frozen=True)
@@ -82,7 +87,8 @@ class Scatter:
 
     Attributes:
         log_x: For times. Every `x` must then be above 0.
-        linear_y: For ranks. Scores get a logarithmic axis if they span a wide range.
+        linear_y: For ranks. Scores that are best when low get a logarithmic axis if they span a
+            wide range.
     """
 
     x_label: str

@@ -7,11 +7,13 @@ from manibench.report.analysis.grouping import differing, grouped, natural
 from manibench.report.analysis.variants import compared_dim
 from manibench.report.tables.table import Cell, Column, Table
 from manibench.report.text import params_text, spans, value_text
+from manibench.report.wording.references import References, entries_of
 from manibench.store.records import Record
 
 _Runs = Mapping[str, Sequence[tuple[str, Record]]]
 """As `Analysis.runs`."""
 
+_CITATION = ("citation", "BibTeX key")
 _PROBLEMS = {
     "failed": Cell("failed", style="failed"),
     "timeout": Cell("timeout", style="failed"),
@@ -45,14 +47,19 @@ def problems_table(runs: _Runs) -> Table:
     return Table("problems", "Failed and skipped runs.", [Column(t) for t in titles], rows)
 
 
-def provenance_tables(by_data: _Runs) -> list[Table]:
+def provenance_tables(by_data: _Runs, references: References) -> list[Table]:
     """The methods, data, metrics and machines of the runs."""
     runs = [run for named in by_data.values() for _, run in named]
-    tables = [_methods(runs), _data(by_data), _metrics(runs), _machines(runs), _libraries(runs)]
-    return [table for table in tables if table.rows]
+    cited = _methods(runs, references), _data(by_data, references), _metrics(runs, references)
+    return [table for table in (*cited, _machines(runs), _libraries(runs)) if table.rows]
 
 
-def _methods(runs: Sequence[Record]) -> Table:
+def _cited(citation: str, references: References) -> tuple[str, str]:
+    """A citation in words, unless it is BibTeX, and its keys."""
+    return "" if entries_of(citation) else citation, ", ".join(references.keys(citation))
+
+
+def _methods(runs: Sequence[Record], references: References) -> Table:
     rows = []
     for name, found in grouped(runs, lambda run: run.method.name).items():
         method = found[-1].method
@@ -60,12 +67,12 @@ def _methods(runs: Sequence[Record]) -> Table:
         params = {k: "varies" if k in varied else v for k, v in method.params.items()}
         params = {key: value for key, value in params.items() if value is not None}
         made = "made elsewhere" if method.imported else params_text(params)
-        rows.append((name, method.role, made, method.citation))
+        rows.append((name, method.role, made, *_cited(method.citation, references)))
     rows.sort(key=lambda row: natural(row[0]))
-    return _table("Methods", ("method", "role", "parameters", "citation"), rows)
+    return _table("Methods", ("method", "role", "parameters", *_CITATION), rows)
 
 
-def _data(by_data: _Runs) -> Table:
+def _data(by_data: _Runs, references: References) -> Table:
     rows = []
     for data, named in by_data.items():
         in_order = sorted((run for _, run in named), key=lambda run: run.seed)
@@ -75,14 +82,14 @@ def _data(by_data: _Runs) -> Table:
             f"seed {spans(run.seed for run in runs)}: {checksum[:digits]}"
             for checksum, runs in seeds.items()
         )
-        rows.append((data, checksums, in_order[0].dataset.citation))
-    return _table("Data", ("data set", "SHA-256 of the arrays", "citation"), rows)
+        rows.append((data, checksums, *_cited(in_order[0].dataset.citation, references)))
+    return _table("Data", ("data set", "SHA-256 of the arrays", *_CITATION), rows)
 
 
-def _metrics(runs: Sequence[Record]) -> Table:
+def _metrics(runs: Sequence[Record], references: References) -> Table:
     scores = {key: m for run in runs for key, m in run.metrics.items() if m.citation or m.summary}
-    rows = [(key, scores[key].summary, scores[key].citation) for key in sorted(scores)]
-    return _table("Metrics", ("metric", "what it measures", "citation"), rows)
+    rows = [(k, scores[k].summary, *_cited(scores[k].citation, references)) for k in sorted(scores)]
+    return _table("Metrics", ("metric", "what it measures", *_CITATION), rows)
 
 
 def _machines(runs: Sequence[Record]) -> Table:

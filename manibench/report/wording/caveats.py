@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import reduce
 from pathlib import PurePath
 from statistics import median
 
@@ -9,9 +10,9 @@ from manibench.outputs import EMBEDDING
 from manibench.report.analysis.comparison import Comparison, Entry
 from manibench.report.analysis.grouping import grouped
 from manibench.report.analysis.leaderboard import Leaderboard
-from manibench.report.text import counted, listed, params_text, without_folders
+from manibench.report.text import counted, listed, one_line, params_text, without_folders
 from manibench.report.wording.titles import with_unit
-from manibench.store.records import Record
+from manibench.store.records import Measurement, Record
 
 _MANY = 100
 
@@ -20,9 +21,10 @@ def score_caveats(comparison: Comparison, name: str, again: bool = False) -> lis
     """Of one method's score. `again` leaves out what another score of the same runs has told."""
     entry = comparison.entries[name]
     scores = entry.scores.values()
+    rests = [(s.ranked, note_parts(entry.finished[seed], s)[1]) for seed, s in entry.scores.items()]
     # Seeds often give one note with different numbers in it, and one example is enough.
-    flags = [f"Not ranked. {score.note}".strip() for score in scores if not score.ranked][:1]
-    caveats = flags or [score.note for score in scores if score.note][:1]
+    flags = [f"Not ranked. {rest}".strip() for ranked, rest in rests if not ranked][:1]
+    caveats = _estimator_notes(entry) + (flags or [rest for _, rest in rests if rest][:1])
     if entry.own_outputs:
         caveats.append(f"From the method's own {listed(entry.own_outputs)}, not its embedding.")
     if name in comparison.forms:
@@ -33,6 +35,16 @@ def score_caveats(comparison: Comparison, name: str, again: bool = False) -> lis
     if comparison.is_score and not again and (edges := _edges(entry)):
         caveats.append(f"Tuning chose {listed(edges)} at the edge of the grid.")
     return caveats
+
+
+def note_parts(run: Record, score: Measurement) -> tuple[list[str], str]:
+    """What the estimator says of the outputs behind a score, and the rest of the score's note.
+
+    Apart, the first is one sentence for all the metrics, whatever each of them adds.
+    """
+    notes = [note for note in run.notes.values() if note in score.note]
+    rest = reduce(lambda text, note: text.replace(note, ""), notes, score.note)
+    return notes, one_line(rest) if notes else rest
 
 
 def shared_caveats(comparisons: Sequence[Comparison]) -> list[str]:
@@ -88,7 +100,12 @@ def picture_caveats(
     """Of a picture of these runs, which gives each one's score in these comparisons."""
     shown = [(name, c) for name in runs for c in scores[name] if name in c.entries]
     found = [(name, text) for name, c in shown for text in score_caveats(c, name)]
-    found += [(n, run.caveats[EMBEDDING]) for n, run in runs.items() if run.caveats.get(EMBEDDING)]
+    for name, run in runs.items():
+        said = [text for whose, text in found if whose == name]
+        # A score's note may be another seed's, with other numbers in it.
+        noted = any(_estimator_notes(c.entries[name]) for whose, c in shown if whose == name)
+        remarks = run.caveats.get(EMBEDDING), None if noted else run.notes.get(EMBEDDING)
+        found += [(name, r) for r in remarks if r and not any(r in text for text in said)]
     comparisons = list(dict.fromkeys(comparison for _, comparison in shown))
     return [*_by_caveat(found), *_of_comparisons(comparisons), *method_caveats(runs.items())]
 
@@ -112,8 +129,25 @@ def board_caveats(board: Leaderboard) -> list[str]:
             "Ranked on under half of the data sets, so listed last.": name in board.sparse,
         }
         found += [(name, text) for text, holds in counts.items() if holds]
+        found += [(name, text) for text in _notes_across(board, name)]
     shared = [*_unreduced(board.comparisons), *shared_caveats(board.comparisons)]
     return [*developed_on(board, board.entries), *_by_caveat(found), *shared]
+
+
+def _notes_across(board: Leaderboard, name: str) -> Iterator[str]:
+    """What the estimator says on a leaderboard's data sets, by one example if that varies."""
+    entries = [(c.dataset.title, c.entries[name]) for c in board.comparisons if name in c.entries]
+    said = {data: " ".join(notes) for data, entry in entries if (notes := _estimator_notes(entry))}
+    if said:
+        data, text = next(iter(said.items()))
+        example = f", such as {data}" * (len(set(said.values())) > 1)
+        total = len({data for data, _ in entries})
+        yield f"On {len(said)} of {counted(total, 'data set')}{example}: {text}"
+
+
+def _estimator_notes(entry: Entry) -> list[str]:
+    found = (note_parts(entry.finished[seed], score)[0] for seed, score in entry.scores.items())
+    return next(filter(None, found), [])
 
 
 def developed_on(board: Leaderboard, names: Iterable[str]) -> list[str]:

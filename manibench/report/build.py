@@ -28,6 +28,14 @@ REFERENCES = "references.bib"
 
 # Each write saves the manifest, and a report that is cut short keeps what it has written.
 _FIGURES_AT_ONCE = 20
+# The files of this package that decide what a report says.
+_CODE = (
+    "export.py",
+    "numerics/dimension.py",
+    "store/*.py",
+    "report/**/*.py",
+    "report/**/templates/*",
+)
 
 
 def build_report(
@@ -101,8 +109,7 @@ def _inputs(stores: Sequence[Store], figures: Sequence[Figure], options: object)
         if entry.name.endswith(".zip")
     ]
     package = Path(__file__).parents[1]
-    patterns = ("export.py", "store/*.py", "report/**/*.py", "report/**/templates/*")
-    code = [path.read_bytes() for pattern in patterns for path in sorted(package.glob(pattern))]
+    code = [path.read_bytes() for pattern in _CODE for path in sorted(package.glob(pattern))]
     code.append(BIBLIOGRAPHY.read_bytes())
     empty = Data(np.empty((0, 0)))
     plugins = [Plot("", "", "", PluginFigure(f.function, empty, {}, [])).digest for f in figures]

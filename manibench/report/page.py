@@ -26,7 +26,7 @@ from manibench.store.records import DataInfo
 PICTURE_BYTES = 2_500_000
 """The most that the figures in a page may weigh. Further ones are linked."""
 
-STANDALONE_BYTES = 400_000
+STANDALONE_BYTES = 350_000
 """The same for a standalone page, which is meant to be kept in a repository."""
 
 

@@ -13,6 +13,7 @@ from manibench.run.fingerprint import Fingerprint, digest, file_digest, fingerpr
 from manibench.run.job import Job, changed, estimator_of, settable
 from manibench.run.loading import Loaded
 from manibench.run.needs import outputs_for
+from manibench.run.plan import Fit
 from manibench.run.provenance import command, environment, scrub
 from manibench.specs import Dataset, Method, Metric, OutputKind
 from manibench.store.records import DataInfo, MethodInfo, Record, RunId, Selection
@@ -85,6 +86,11 @@ def repeat_command(job: Job, params: dict[str, Any], options: dict[str, Any]) ->
     overrides |= _overrides("dataset", job.dataset, job.dataset_params)
     threads = {"threads": job.settings.threads} if job.settings.threads > 1 else {}
     return command(scrub(overrides | {"seed": job.settings.seed} | threads | options))
+
+
+def fit_command(job: Job, fit: Fit, metrics: Sequence[tuple[str, dict[str, Any]]]) -> str:
+    """The command that repeats one fit, with these metrics."""
+    return repeat_command(job, fit.params, {"dim": fit.dim} | metric_options(metrics))
 
 
 def metric_options(metrics: Sequence[tuple[str, dict[str, Any]]]) -> dict[str, Any]:

@@ -3,35 +3,26 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from manibench.data import Output, Score
 from manibench.errors import InputError
 from manibench.outputs import EMBEDDING
 from manibench.registry import installed, missing_requirement
-from manibench.run import fitting, measuring
+from manibench.run import fitting
 from manibench.run.checks import checked_embedding
 from manibench.run.estimators import Recipe
-from manibench.run.identity import (
-    blank_record,
-    metric_options,
-    metric_version,
-    output_version,
-    repeat_command,
-)
-from manibench.run.job import SOURCE, Job, changed_metric, estimator_of, key_of
+from manibench.run.identity import blank_record, fit_command, output_version
+from manibench.run.job import SOURCE, Job, changed_metric, estimator_of
 from manibench.run.loading import Loaded
-from manibench.run.needs import needs_embedding, offered, outputs_for, used_by
-from manibench.run.plan import Fit, is_headline
+from manibench.run.needs import needs_embedding, offered, outputs_for
+from manibench.run.plan import Fit
 from manibench.run.provenance import scrub
 from manibench.run.saving import Run, commit, recall, same_fit
+from manibench.run.scoring import Scorer
 from manibench.sandbox.limits import Failure, Limits
 from manibench.sandbox.worker import Worker
-from manibench.specs import REQUIRED, Metric, OutputKind
+from manibench.specs import REQUIRED, OutputKind
 from manibench.store import Store
 from manibench.store.records import Measurement, Record, Selection
 
@@ -53,7 +44,7 @@ class Runner:
         """The run, with every metric that applies. It is in the store on return."""
         blank = blank_record(self.job, self.loaded, fit.dim, fit.params, selection)
         asked = [(metric.name, changed_metric(metric)) for metric in fit.metrics]
-        blank = replace(blank, command=self._command(fit, asked))
+        blank = replace(blank, command=fit_command(self.job, fit, asked))
         log = self.store.log_path(blank.run_id)
         run = recall(self.store, blank)
         if run is None or self._lacks_an_output(fit, run):
@@ -62,7 +53,8 @@ class Runner:
             # The fit is the costly part, so it is safe before any metric starts.
             commit(self.store, run)
         if run.record.status == "ok":
-            run = self._measure(fit, run, log)
+            scorer = Scorer(self.job, self.loaded, self.worker, self.limits, self._recipe(fit), log)
+            run = scorer.scored(fit, run)
         if log.exists() and not log.stat().st_size:
             log.unlink(missing_ok=True)
         return commit(self.store, run)
@@ -132,84 +124,6 @@ class Runner:
             reason = f"dim={fit.dim} is too large for {n} points with {features} features."
             raise Failure("skipped", reason)
 
-    def _measure(self, fit: Fit, run: Run, log: Path) -> Run:
-        record, arrays = run.record, dict(run.arrays)
-        known = record.left_out | {key: m.version for key, m in record.metrics.items()}
-        due = [
-            metric
-            for metric in fit.metrics
-            if known.get(key_of(metric)) != metric_version(metric)
-            or self._lacks_examples(metric, run)
-        ]
-        if not due:
-            return run
-        served = [metric for metric in due if used_by(metric, record, arrays)]
-        outcomes = dict(zip(map(key_of, served), self._score(fit, served, run, log), strict=True))
-        metrics, left_out, problems = dict(record.metrics), dict(record.left_out), []
-        for metric in due:
-            key = key_of(metric)
-            metrics.pop(key, None)
-            left_out.pop(key, None)
-            if isinstance(outcome := outcomes.get(key), Score):
-                metrics[key] = _measurement(metric, outcome, run)
-                if self._stores_examples(metric, run):
-                    asked = record.outputs | {_examples_of(metric): metric_version(metric)}
-                    record = replace(record, outputs=asked)
-                else:
-                    outcome = replace(outcome, examples=None)
-                fields = vars(outcome).items()
-                arrays |= {f"{k}:{key}": v for k, v in fields if isinstance(v, np.ndarray)}
-            elif outcome is not None:
-                problems.append(f"The metric {key} failed. {scrub(outcome.message)}")
-                # No version matches this one, so it is tried again.
-                left_out[key] = ""
-            elif key in outcomes:
-                left_out[key] = metric_version(metric)
-        scored = [(m.metric or key, m.params) for key, m in metrics.items() if m.version]
-        command = self._command(fit, scored) if scored else record.command
-        record = replace(record, metrics=metrics, left_out=left_out, command=command)
-        return replace(run, record=record, arrays=arrays).with_problem(*problems)
-
-    def _lacks_examples(self, metric: Metric, run: Run) -> bool:
-        wanted = metric.examples and self.job.settings.thumbnails
-        is_scored = key_of(metric) in run.record.metrics
-        return wanted and is_scored and _examples_of(metric) not in run.record.outputs
-
-    def _stores_examples(self, metric: Metric, run: Run) -> bool:
-        """They show the data, so they are stored only if that is asked for, or was before."""
-        allowed = self.job.settings.thumbnails or _examples_of(metric) in run.arrays
-        return metric.examples and allowed
-
-    def _score(
-        self, fit: Fit, metrics: list[Metric], run: Run, log: Path
-    ) -> list[measuring.Outcome]:
-        if not metrics:
-            return []
-        arguments = metrics, self._output(fit, run), self.limits
-        try:
-            return self.worker.call(log, measuring.measure, *arguments, keeping=self.loaded.kept)
-        except Failure as failure:
-            if len(metrics) == 1:
-                return [failure]
-        # One of them took the worker down, and must not cost the others their scores.
-        return [self._score(fit, [metric], run, log)[0] for metric in metrics]
-
-    def _output(self, fit: Fit, run: Run) -> Output:
-        kinds = installed().outputs.specs
-        outputs: dict[str, Any] = {
-            name: array.astype(np.intp) if array.dtype.kind == "i" else array
-            for name, array in run.arrays.items()
-            if name in kinds
-        }
-        outputs |= {f"{name}_caveat": reason for name, reason in run.record.caveats.items()}
-        if not self.job.imported:
-            recipe = self._recipe(fit)
-            outputs["refit"] = partial(fitting.refit, recipe, self.limits)
-            outputs["new_estimator"] = partial(fitting.new_estimator, recipe)
-            shortcut = self.job.method.without_embedding
-            outputs["fit_model"] = partial(fitting.fit_model, recipe, self.limits, shortcut)
-        return Output(seed=self.job.settings.seed, **outputs)
-
     def _recipe(self, fit: Fit) -> Recipe:
         job, classes = self.job, len(self.loaded.label_names) or None
         if job.source is None:
@@ -246,36 +160,3 @@ class Runner:
             for kinds in self._outputs(fit, None)
             for kind in kinds
         )
-
-    def _command(self, fit: Fit, metrics: list[tuple[str, dict[str, Any]]]) -> str:
-        return repeat_command(self.job, fit.params, {"dim": fit.dim} | metric_options(metrics))
-
-
-def _examples_of(metric: Metric) -> str:
-    """Their name among a run's arrays and, once they were asked for, in `Record.outputs`."""
-    return f"examples:{key_of(metric)}"
-
-
-def _measurement(metric: Metric, score: Score, run: Run) -> Measurement:
-    used = used_by(metric, run.record, run.arrays) or []
-    caveats = [run.record.caveats[name] for name in used if name in run.record.caveats]
-    notes = [run.record.notes[name] for name in used if name in run.record.notes]
-    params = changed_metric(metric)
-    return Measurement(
-        value=score.value,
-        higher_is_better=metric.higher_is_better,
-        unit=metric.unit,
-        note=" ".join(dict.fromkeys(filter(None, [*caveats, *notes, scrub(score.note)]))),
-        ranked=score.ranked and not caveats,
-        replicates=[] if score.replicates is None else score.replicates.mean(axis=0).tolist(),
-        citation=metric.citation,
-        version=metric_version(metric),
-        metric=metric.name if params else "",
-        params=params,
-        summary=metric.summary,
-        scale=metric.scale,
-        used=used,
-        headline=is_headline(metric),
-        unreduced=score.unreduced,
-        uninformative=score.uninformative,
-    )

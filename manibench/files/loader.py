@@ -17,7 +17,7 @@ from manibench.files.formats import read_table, reading
 from manibench.files.labels import check_classes, code_classes, with_label_file
 from manibench.files.options import Options, as_list
 from manibench.files.table import Table, listing
-from manibench.preparation import MAX_DENSE_GB
+from manibench.preparation.conversion import MAX_DENSE_GB
 
 _READ_AT_ONCE_CELLS = 10**7
 _SHOWN_FEATURES, _SHOWN_COLUMNS, _SHOWN_CHARACTERS = 50, 100, 100

@@ -5,8 +5,8 @@ import pytest
 from scipy import sparse
 from scipy.spatial.distance import pdist
 
-from manibench import Data, InputError, preparation
-from manibench.preparation import check_steps, prepare
+from manibench import Data, InputError
+from manibench.preparation import check_steps, conversion, prepare
 
 RNG = np.random.default_rng(0)
 N = 60
@@ -119,7 +119,7 @@ def test_dominant_feature_is_named():
 
 
 def test_large_matrix_is_refused_unless_it_is_reduced(monkeypatch):
-    monkeypatch.setattr(preparation, "MAX_DENSE_GB", 1e-6)
+    monkeypatch.setattr(conversion, "MAX_DENSE_GB", 1e-6)
     with pytest.raises(InputError, match=r"subsample to at most 25, or set dataset\.pca"):
         prepare(Data(sparse.csr_matrix(X)), 0)
     assert prepare(Data(sparse.csr_matrix(X)), 0, pca=2).X.shape == (N, 2)

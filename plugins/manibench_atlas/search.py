@@ -1,7 +1,5 @@
 """The steps that lower an atlas's energy. None of them can raise it."""
 
-import sys
-
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -26,7 +24,7 @@ _LARGEST_MERGER = 64
 # A cut's time grows faster than its size, and a proposal that wins more soon loses it to others.
 _LARGEST_PROPOSAL = 3000
 # On wide data, a region left to spread takes in a fixed share of all points, and wins few of them.
-_LEAST_REGION, _REGION_PER_POINT = 100, 2
+_LEAST_REGION, _REGION_PER_POINT = 250, 2
 
 
 class Search:
@@ -79,7 +77,9 @@ class Search:
         for alpha, chart in enumerate(self.charts):
             if self.state.sizes[alpha]:
                 members = self.members[alpha]
-                self._expand(alpha, chart, members, self._region_limit(len(members)))
+                # Twice a proposal's reach, so that it can still absorb a whole neighbouring chart.
+                limit = 2 * self._region_limit(len(members))
+                self._expand(alpha, chart, members, limit)
 
     def refit(self) -> None:
         """Drop the unused charts, and fit again those whose members have changed."""
@@ -133,7 +133,9 @@ class Search:
 
     def _region_limit(self, size: int) -> int:
         """How far a region may spread around a chart of this size."""
-        return _LEAST_REGION + _REGION_PER_POINT * int(size) if self._shortcuts else sys.maxsize
+        if not self._shortcuts:
+            return len(self._X) + 1
+        return _LEAST_REGION + _REGION_PER_POINT * int(size)
 
     def _fit(self, members: IntArray, old: Chart) -> Chart:
         """The members' chart. Their residuals in it are left in `_costs`."""

@@ -1,6 +1,6 @@
-"""The tables of docs/atlas.md.
+"""The tables on small data in docs/measured/atlas.md.
 
-Usage: python benchmarks/atlas_defaults.py {embedding,defaults} [DATASET ...]
+Usage: python benchmarks/atlas_defaults.py {pca,defaults} [DATASET ...]
 """
 
 import argparse
@@ -28,12 +28,11 @@ VARIANTS: dict[str, tuple[type[Atlas], dict[str, Any]]] = {
 }
 
 
-def embedding(data: Data, dim: int) -> Cells:
-    """`nn_error` in the embeddings of Atlas and PCA, beside the error in the charts."""
-    atlas = Atlas(dim, random_state=0)
-    yield "Atlas: `nn_error`", _text(nn_error(data, Output(atlas.fit_transform(data.X))))
-    yield "PCA: `nn_error`", _text(nn_error(data, Output(PCA(dim).fit_transform(data.X))))
+def pca(data: Data, dim: int) -> Cells:
+    """The error in the charts, beside that in PCA's embedding."""
+    atlas = Atlas(dim, unwrap=None, random_state=0).fit(data.X)
     yield "Atlas: `model_nn_error`", _charts_error(data, atlas)
+    yield "PCA: `nn_error`", _text(nn_error(data, Output(PCA(dim).fit_transform(data.X))))
 
 
 def defaults(data: Data, dim: int) -> Cells:
@@ -53,7 +52,7 @@ def _text(score: Score | None) -> str:
 
 
 def main() -> None:
-    tables = {table.__name__: table for table in (embedding, defaults)}
+    tables = {table.__name__: table for table in (pca, defaults)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("table", choices=tables)
     parser.add_argument("datasets", nargs="*", default=DATASETS)
@@ -64,7 +63,7 @@ def main() -> None:
         for dim in DIMS:
             cells = dict(tables[arguments.table](data, dim))
             if (name, dim) == (arguments.datasets[0], DIMS[0]):
-                print("| Data, no reduction | d |", " | ".join(cells), "|")
+                print("| Data, error with no reduction | d |", " | ".join(cells), "|")
                 print("|---" * (len(cells) + 2) + "|")
             print(f"| {title} | {dim} |", " | ".join(cells.values()), "|", flush=True)
 

@@ -13,7 +13,8 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components, dijkstra
 
 from manibench.data import FloatArray, IntArray
-from manibench_atlas.charts import Chart, fit_chart
+from manibench_atlas.charts import Chart, fit_chart, update_chart
+from manibench_atlas.fitting import FULL_SEARCH_POINTS
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,12 +142,19 @@ def _fit_patches(
     ends, total = np.cumsum(np.bincount(patch)), 0.0
     for frame, given, start, end in zip(frames, bases, [0, *ends[:-1]], ends, strict=True):
         members = X[point[start:end]]
-        basis = fit_chart(members, dim).basis if given is None else given
+        basis = _principal_axes(members, dim, len(X)) if given is None else given
         frame[0], frame[1 : len(basis) + 1] = members.mean(axis=0), basis
         members -= frame[0]
         local[start:end] = members @ frame[1:].T
         total += np.vdot(members, members)
     return Patches(point, patch, local, home, frames, float(total / np.sum(local**2) - 1))
+
+
+def _principal_axes(members: FloatArray, dim: int, n: int) -> FloatArray:
+    """Exact among few points in all. Among many, found by iteration, as the charts' axes are."""
+    if n <= FULL_SEARCH_POINTS:
+        return fit_chart(members, dim).basis
+    return update_chart(Chart(members[0], members[:0]), members, dim).basis
 
 
 def subdivide(graph: csr_array, labels: IntArray, seeds: IntArray) -> IntArray:

@@ -7,7 +7,8 @@ from scipy.cluster.hierarchy import DisjointSet
 from scipy.sparse import csr_array, eye_array, triu
 from scipy.sparse.csgraph import connected_components
 
-from manibench.data import FloatArray, IntArray
+from manibench.data import BoolArray, FloatArray, IntArray
+from manibench.numerics.kernels import kernel
 from manibench_atlas.charts import fit_chart, residuals
 from manibench_atlas.unwrap.patches import incidence
 
@@ -37,17 +38,63 @@ def cut_shortcuts(X: FloatArray, graph: csr_array, dim: int) -> csr_array:
     kept = np.ones(len(order), dtype=bool)
     kept[suspects[detours == 0]] = False
 
-    growing = _GrowingGraph(_adjacency(first[kept], second[kept], len(X)))
+    linked, doubtful = _adjacency(first[kept], second[kept], len(X)), suspects[detours == 0]
+    # The graph only grows, so a detour that it has now is still there when the edge's turn comes.
+    is_safe = np.zeros(len(order), dtype=bool)
+    is_safe[doubtful] = within_hops(linked, first[doubtful], second[doubtful], _LONG_DETOUR)
+    growing = _GrowingGraph(linked)
     # A second pass frees the edges whose detour was itself still out during the first.
-    for edge in np.tile(suspects[detours == 0], 2):
+    for edge in np.tile(doubtful, 2):
         p, q = int(first[edge]), int(second[edge])
-        if not kept[edge] and not (
-            growing.closes_long_loop(p, q) and _is_steep(X, growing, p, q, dim)
+        if not kept[edge] and (
+            is_safe[edge]
+            or not (growing.closes_long_loop(p, q) and _is_steep(X, growing, p, q, dim))
         ):
             growing.link(p, q)
             kept[edge] = True
     upper = csr_array((edges.data[kept], (first[kept], second[kept])), shape=graph.shape)
     return csr_array(upper + upper.T)
+
+
+def within_hops(graph: csr_array, first: IntArray, second: IntArray, hops: int) -> BoolArray:
+    """Whether at most `hops` edges of a symmetric graph join each pair of different points."""
+    indices = graph.indptr, graph.indices, first, second
+    starts, ends, first, second = (np.array(index, dtype=np.intp) for index in indices)
+    return _search_both_ends(starts, ends, first, second, hops)
+
+
+def warm_up() -> None:
+    """Compile the kernel, or load it from the cache."""
+    within_hops(csr_array(np.ones((2, 2))), np.array([0]), np.array([1]), 1)
+
+
+@kernel()
+def _search_both_ends(
+    starts: IntArray, ends: IntArray, first: IntArray, second: IntArray, hops: int
+) -> BoolArray:
+    n = len(starts) - 1
+    met = np.zeros(len(first), np.bool_)
+    # A point is marked with the pair and the side that reached it, so no mark needs clearing.
+    marks, queue = np.zeros(n, np.intp), np.empty(n, np.intp)
+    for pair in range(len(first)):
+        queue[0], queue[1] = first[pair], second[pair]
+        marks[queue[0]], marks[queue[1]] = 2 * pair + 2, 2 * pair + 3
+        # The queue holds the two sides' rings in turn.
+        front, ring_end, end = 0, 1, 2
+        for _ in range(hops):
+            next_ring_end = end
+            while front < ring_end and not met[pair]:
+                p = queue[front]
+                front += 1
+                for i in range(starts[p], starts[p + 1]):
+                    q = ends[i]
+                    if marks[q] < 2 * pair + 2:
+                        marks[q], queue[end] = marks[p], q
+                        end += 1
+                    elif marks[q] != marks[p]:
+                        met[pair] = True
+            ring_end = next_ring_end
+    return met
 
 
 class _GrowingGraph:

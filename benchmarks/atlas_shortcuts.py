@@ -1,10 +1,11 @@
-"""What Atlas's shortcuts on large data cost in energy, for docs/measured/atlas.md.
+"""What Atlas's shortcuts on large data cost and save, for docs/measured/atlas.md.
 
 Usage: python benchmarks/atlas_shortcuts.py [--seeds N] [DATASET:POINTS:D ...]
 """
 
 import argparse
 import pkgutil
+import time
 
 import numpy as np
 
@@ -14,13 +15,10 @@ from manibench.numerics.search import NeighborSearch
 from manibench.preparation import prepare
 from manibench.registry import installed
 from manibench_atlas import defaults
-from manibench_atlas.fitting import fit_atlas
+from manibench_atlas.fitting import fit_atlas, warm_up
 from manibench_atlas.graph import neighbor_graph
 
-CASES = (
-    *("fashion_mnist:20000:2", "fashion_mnist:12000:10"),
-    *("letter:20000:2", "dry_bean:13611:2", "swiss_roll:30000:2", "torus:30000:2"),
-)
+CASES = ("letter:20000:2", "fashion_mnist:12000:2", "swiss_roll:20000:2")
 
 
 def load(name: str, n: int) -> FloatArray:
@@ -31,20 +29,21 @@ def load(name: str, n: int) -> FloatArray:
 
 
 def compare(X: FloatArray, dim: int, seeds: int) -> list[str]:
-    """The mean change in energy, each seed's, and the mean number of charts without and with."""
+    """A row's cells: changes in energy, the ratio of CPU times, and mean numbers of charts."""
     auto = defaults.choose(X)
     graph = neighbor_graph(X, auto.n_neighbors, defaults.DEFAULT_GRAPH, NeighborSearch())
-    energies, charts = np.empty((2, seeds, 2))
+    energies, charts, seconds = np.empty((3, seeds, 2))
     for seed, shortcuts in np.ndindex(seeds, 2):
-        rng = np.random.default_rng(seed)
+        rng, start = np.random.default_rng(seed), time.process_time()
         atlas = fit_atlas(X, graph, dim, auto.chart_cost, 0.0, rng, bool(shortcuts))
+        seconds[seed, shortcuts] = time.process_time() - start
         energies[seed, shortcuts], charts[seed, shortcuts] = atlas.energy, len(atlas.charts)
     full, quick = energies.T
     changes = 100 * (quick / full - 1)
     return [
-        f"{changes.mean():+.2f}",
         ", ".join(f"{change:+.2f}" for change in changes),
         f"{100 * np.ptp(full) / full.mean():.2f}",
+        f"{seconds[:, 1].sum() / seconds[:, 0].sum():.2f}",
         *(f"{count:.0f}" for count in charts.mean(axis=0)),
     ]
 
@@ -52,11 +51,12 @@ def compare(X: FloatArray, dim: int, seeds: int) -> list[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", default=CASES)
-    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--seeds", type=int, default=2)
     arguments = parser.parse_args()
+    warm_up()
     print(
-        "| Data | Points | d | Energy change, % | By seed | Full search's range, % "
-        "| Charts: full | Charts: shortcuts |"
+        "| Data | Points | d | Energy change by seed, % | Full search's range, % "
+        "| Time / full search's | Charts: full | Charts: shortcuts |"
     )
     print("|---" * 8 + "|")
     for case in arguments.cases:

@@ -1,4 +1,7 @@
+import compileall
 import os
+import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -10,6 +13,38 @@ settings.load_profile("seeded")
 
 if folder := os.environ.get("MANIBENCH_DATA"):
     os.environ["MANIBENCH_DATA"] = str(Path(folder).resolve())
+
+# `.[test]` leaves these out where they have no wheel: see the markers in pyproject.toml.
+ABSENT = [name for name in ("anndata", "h5py", "openTSNE", "trimap", "zadu") if not find_spec(name)]
+
+
+class SkipWhatIsAbsent:
+    """Skips a test, or a module, that fails for want of one of `ABSENT`."""
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_make_collect_report(self):
+        return self._excused((yield))
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_makereport(self):
+        return self._excused((yield))
+
+    @staticmethod
+    def _excused(report):
+        for name in ABSENT:
+            if report.failed and f"No module named '{name}'" in report.longreprtext:
+                report.outcome = "skipped"
+                report.longrepr = report.fspath, 0, f"Skipped: {name} is not installed"
+        return report
+
+
+def pytest_configure(config):
+    # As a plugin it also reaches the doctests, which lie outside this folder.
+    config.pluginmanager.register(SkipWhatIsAbsent())
+    if sys.dont_write_bytecode and not hasattr(config, "workerinput"):
+        # Or each of the hundreds of processes that the tests start would compile the source again.
+        for source in ("manibench", "plugins"):
+            compileall.compile_dir(config.rootpath / source, quiet=2)
 
 
 @pytest.fixture(autouse=True, scope="session")

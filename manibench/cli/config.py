@@ -1,10 +1,13 @@
 """Hydra's part in a command: it composes the defaults, a preset and the launcher's settings."""
 
+import sys
+from argparse import ArgumentParser
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 from hydra import compose, initialize_config_module
+from hydra._internal.utils import get_args_parser
 from hydra.core.config_store import ConfigStore
 from hydra.core.global_hydra import GlobalHydra
 from hydra.errors import HydraException
@@ -40,11 +43,24 @@ def node(spec: Method | Dataset) -> DictConfig:
 
 
 def register() -> None:
-    """Offer every method and data set as a choice of its config group."""
+    """Prepare Hydra: offer every method and data set as a choice of its config group."""
+    if sys.version_info >= (3, 14):
+        vars(sys.modules["hydra.main"])["get_args_parser"] = _hydras_parser
     for group, catalogue in installed().groups.items():
         ConfigStore.instance().store(_BLANK, {}, group)
         for name, spec in catalogue.specs.items():
             ConfigStore.instance().store(name, node(spec), group)
+
+
+def _hydras_parser() -> ArgumentParser:
+    """Hydra 1.3 gives a flag an object for its help, and from Python 3.14 argparse demands text."""
+    from unittest.mock import patch
+
+    with patch.object(ArgumentParser, "_check_help"):
+        parser = get_args_parser()
+    for action in parser._actions:
+        action.help = str(action.help)
+    return parser
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import signal
 import warnings
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -71,7 +72,7 @@ def _launch_elsewhere(
     no_callbacks: Any = Callback()
     launcher = Plugins.instance().instantiate_launcher(
         HydraContext(GlobalHydra.instance().config_loader(), no_callbacks),
-        partial(_run_numbered, journal.folder, min(at_once, len(jobs))),
+        partial(_run_numbered, journal.folder, min(at_once, len(jobs)), name == "submitit_slurm"),
         config,
     )
 
@@ -83,7 +84,13 @@ def _launch_elsewhere(
 
     outcomes: Sequence[JobReturn | BaseException]
     if name == "submitit_slurm":
-        outcomes = slurm.launch_array(launcher, overrides, config.hydra.launcher.submitit_folder)
+        size = config.hydra.sweeper.max_batch_size or slurm.LARGEST_ARRAY
+        logs = config.hydra.launcher.submitit_folder
+        outcomes = [
+            outcome
+            for first in range(0, len(jobs), size)
+            for outcome in slurm.launch_array(launcher, overrides[first:][:size], first, logs)
+        ]
     elif name == "submitit_local":
         # It would start all jobs at once, and give up at the first that dies.
         threads = ThreadPoolExecutor(at_once)
@@ -112,12 +119,15 @@ def _configure(name: str, config: DictConfig, jobs: Sequence[Job]) -> int:
         settings.n_jobs = settings.n_jobs if settings.n_jobs > 0 else fitting
         return int(settings.n_jobs)
     if name == "submitit_slurm":
-        slurm.request_resources(settings, threads, max(j.settings.memory_gb or 0 for j in jobs))
+        slurm.configure(settings, threads, max(j.settings.memory_gb or 0 for j in jobs))
     return (config.hydra.sweeper.max_batch_size or fitting) if name == "submitit_local" else 1
 
 
 def _reason(outcome: JobReturn | BaseException) -> str:
     if isinstance(outcome, BaseException):
+        # submitit says this at the end of a traceback, and has no kind of error for it.
+        if "not requeued because: timed-out" in str(outcome):
+            return slurm.OUT_OF_TIME
         return str(outcome) or type(outcome).__name__
     try:
         # Hydra raises a failed job's error when asked for its value.
@@ -130,5 +140,8 @@ def _job_file(folder: Path, number: int) -> Path:
     return folder / f"{number}.job"
 
 
-def _run_numbered(folder: Path, at_once: int, config: DictConfig) -> None:
+def _run_numbered(folder: Path, at_once: int, on_slurm: bool, config: DictConfig) -> None:
+    if on_slurm:
+        # submitit ignores it, so a cancelled job would go on, and blame a method for its worker.
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
     run_job(pickle.loads(_job_file(folder, config._job).read_bytes()), folder, at_once)

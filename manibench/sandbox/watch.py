@@ -10,7 +10,7 @@ from manibench.sandbox.child import Stage
 from manibench.sandbox.limits import GB, Failure
 
 _CHILD_SCAN_SECONDS = 0.25
-_TRACEBACK_SECONDS = 0.1
+_TRACEBACK_SECONDS = 0.5
 
 
 @dataclass
@@ -42,6 +42,8 @@ class Watch:
         if growth > limits.memory:
             reason = f"Stopped at the memory cap of {limits.memory / GB:.3g} GB. Raise memory_gb."
             raise Failure("failed", reason)
-        if time.monotonic() - self.began > limits.seconds + _TRACEBACK_SECONDS:
+        if time.monotonic() - self.began > limits.seconds:
+            # The worker is now writing where it hangs to its log.
+            time.sleep(_TRACEBACK_SECONDS)
             reason = f"Stopped at the time limit of {limits.seconds:g} s. Raise timeout."
             raise Failure("timeout", reason)

@@ -59,7 +59,7 @@ def test_a_holdout_metric_refits_once_for_each_split(notebook, blobs):
         ({"timeuot": 5}, "Did you mean 'timeout'"),
     ],
 )
-def test_bad_input_is_named(arguments, message):
+def test_bad_input_is_named(arguments, message, warm_compare):
     with pytest.raises(manibench.InputError, match=message):
         manibench.compare(**({"X": X, "methods": ["pca"]} | arguments))
 
@@ -115,7 +115,7 @@ def test_a_frame_and_an_anndata_give_what_their_arrays_give(notebook):
 
 
 @pytest.mark.parametrize("scale", [1e-300, 1e300])
-def test_data_of_an_extreme_size_is_refused_with_a_way_out_that_works(scale):
+def test_data_of_an_extreme_size_is_refused_with_a_way_out_that_works(scale, warm_compare):
     with pytest.raises(manibench.InputError, match=r"set dataset\.standardize=true"):
         manibench.compare(scale * X, methods=["pca"])
     options = {"methods": ["pca"], "metrics": "trustworthiness", "dataset": {"standardize": True}}
@@ -125,6 +125,6 @@ def test_data_of_an_extreme_size_is_refused_with_a_way_out_that_works(scale):
     assert second.value["trustworthiness"] == pytest.approx(first.value["trustworthiness"])
 
 
-def test_the_dimension_is_not_tuned_without_labels():
+def test_the_dimension_is_not_tuned_without_labels(warm_compare):
     with pytest.raises(manibench.InputError, match="tune_dim needs labels"):
         manibench.compare(X, methods=["pca"], dim=[1, 2], tune_dim=True)

@@ -2,7 +2,6 @@
 
 import os
 import re
-import time
 from contextlib import closing
 from pathlib import Path
 
@@ -39,11 +38,12 @@ FAILURES = {
 
 @pytest.fixture(scope="module")
 def rows(shared_lab):
-    methods = ",".join(
-        ["heavy", *FAILURES, "meddles", "sloppy", "columns", "threads", "pooled", "chatty"]
-    )
-    options = ["dataset=blobs", "metrics=spread", "timeout=2", "memory_gb=0.3"]
-    printed = shared_lab.run("-m", f"method={methods}", *options, status=1).stdout
+    options = ["dataset=blobs", "metrics=spread", "memory_gb=0.3"]
+    # The time limit is kept from methods that a busy machine could slow down to it.
+    printed = shared_lab.run("method=hangs,renamed", "timeout=2", *options, status=1).stdout
+    others = [name for name in FAILURES if name != "hangs"]
+    methods = ["heavy", *others, "meddles", "sloppy", "columns", "threads", "pooled", "chatty"]
+    printed += shared_lab.run("-m", f"method={','.join(methods)}", *options, status=1).stdout
     assert all(name in printed for name in FAILURES)
     return shared_lab.results().set_index("method")
 
@@ -60,6 +60,7 @@ def test_a_failure_gets_one_row_with_its_reason(rows, method):
 def test_the_other_runs_finish_on_unchanged_data(rows):
     scores = rows[rows.metric == "spread"].value
     assert set(scores.index) == {
+        "renamed",
         "heavy",
         "meddles",
         "sloppy",
@@ -139,19 +140,24 @@ def test_a_metric_that_crashes_costs_only_its_own_score(blobs):
     assert "The metric crashing failed. Its process exited with status 9." in set(table.message)
 
 
-def test_a_worker_killed_while_idle_is_replaced(tmp_path, lab):
+def test_a_worker_killed_while_idle_is_replaced(tmp_path):
     with closing(Worker(threads=1)) as worker:
         first = worker.call(tmp_path / "log", os.getpid)
         psutil.Process(first).kill()
-        lab.wait_for(lambda: psutil.Process(first).status() == psutil.STATUS_ZOMBIE)
-        time.sleep(0.5)
+        worker._process.popen.wait()
         assert worker.call(tmp_path / "log", os.getpid) != first
 
 
-def test_compare_leaves_no_worker(blobs):
+def living():
+    return {p.pid for p in psutil.process_iter(["status"]) if p.info["status"] != "zombie"}
+
+
+def test_compare_leaves_no_worker(notebook, blobs):
     manibench.compare(blobs.X, methods=["hangs"], timeout=0.5)
-    for pid in map(int, Path("hung.pids").read_text().split()):
-        assert not psutil.pid_exists(pid) or psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    hung = {int(pid) for pid in Path("hung.pids").read_text().split()}
+    assert len(hung) == 2
+    # A killed process takes a moment to go. Left alone, these would outlast the wait.
+    notebook.wait_for(lambda: not hung & living())
 
 
 @pytest.mark.parametrize("scale", [1e-12, 1.0, 1e12])

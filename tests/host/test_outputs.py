@@ -91,7 +91,9 @@ def test_after_pca_a_method_is_still_scored_against_the_unreduced_data(blobs):
 
 
 @pytest.mark.xdist_group("conformance")
-def test_nn_error_is_scikit_learns_on_the_stored_embedding_of_every_method(tmp_path, monkeypatch):
+def test_nn_error_is_scikit_learns_on_the_stored_embedding_of_every_method(
+    tmp_path, monkeypatch, warm_compare
+):
     monkeypatch.setattr("manibench.notebook.build_report", lambda stores, out, figures: None)
     rng, y = np.random.default_rng(0), np.arange(150) % 3
     X = np.abs(rng.normal(size=(150, 5)) + np.eye(3, 5)[y] + 3)

@@ -6,7 +6,7 @@ import shlex
 import subprocess
 import sys
 import tomllib
-from contextlib import closing, nullcontext
+from contextlib import nullcontext
 from importlib.metadata import EntryPoint
 from importlib.util import find_spec
 from pathlib import Path
@@ -17,23 +17,17 @@ import pytest
 import manibench
 from manibench import conformance, registry
 from manibench.cli.scaffold import write_plugin
-from manibench.sandbox.worker import Worker
 
 ROOT = Path(__file__).parents[2]
 TUTORIAL = (ROOT / "docs/plugins.md").read_text("utf-8")
 BUILT_IN = registry.installed()
 
 
-@pytest.fixture(scope="module")
-def workers(tmp_path_factory):
-    with closing(Worker(1)) as first, closing(Worker(1)) as second:
-        yield [(worker, tmp_path_factory.mktemp("check") / "log") for worker in (first, second)]
-
-
 @pytest.fixture
-def warm_sandboxes(workers, monkeypatch):
+def warm_sandboxes(workers, monkeypatch, tmp_path):
     """The same two processes for every built-in, so that libraries are imported only once."""
-    monkeypatch.setattr(conformance, "_sandbox", map(nullcontext, workers).__next__)
+    sandboxes = [(worker, tmp_path / f"{number}.log") for number, worker in enumerate(workers)]
+    monkeypatch.setattr(conformance, "_sandbox", map(nullcontext, sandboxes).__next__)
 
 
 @pytest.mark.xdist_group("conformance")

@@ -35,6 +35,7 @@ def bottomless():
     for _ in range(30):
         hoard.append(np.ones(50 * 2**20, dtype=np.uint8))
         time.sleep(0.01)
+    time.sleep(60)
 
 
 def crashes():
@@ -180,7 +181,7 @@ class Slow(Columns):
 class Heavy(Columns):
     def misbehave(self, X):
         ballast = np.ones(200 * 2**20, dtype=np.uint8)
-        time.sleep(0.3)
+        time.sleep(1)
         del ballast
 
 
@@ -217,9 +218,12 @@ class Raises(Columns):
 
 
 class Hangs(Columns):
-    def misbehave(self, X):
-        child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(300)"])
+    def warm_up(self):
+        # Before the clock starts, so that no limit is too short for it.
+        child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(900)"])
         Path("hung.pids").write_text(f"{os.getpid()} {child.pid}")
+
+    def misbehave(self, X):
         # Compiled code that holds the interpreter lock, so no thread in this process can run.
         re.match("(a+)+b", "a" * 99)
 
@@ -245,6 +249,7 @@ class Greedy(Columns):
         for _ in range(40):
             hoard.append(np.ones(50 * 2**20, dtype=np.uint8))
             time.sleep(0.01)
+        time.sleep(60)
 
 
 class Foresees(Columns):

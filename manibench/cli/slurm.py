@@ -22,6 +22,7 @@ OUT_OF_TIME = "It reached its time limit. Raise hydra.launcher.timeout_min."
 _SPARE_GB = 2
 # Well within the five minutes for which Slurm remembers an ended job.
 _LONGEST_PAUSE_SECONDS = 30
+_LOG_LINES = 10
 _FORGOTTEN = "FORGOTTEN"
 _DEATHS = {
     "TIMEOUT": OUT_OF_TIME,
@@ -126,7 +127,9 @@ def _outcome(job: Any) -> JobReturn | BaseException:
     if job.state in _DEATHS and not job.paths.result_pickle.exists():
         reason = f"Slurm job {job.job_id}: {_DEATHS[job.state]}"
         if log := (job.stderr() or "").strip():
-            reason += f" Its log {job.paths.stderr} ends: {log.splitlines()[-1]}"
+            # Slurm adds a few lines of its own after the cause.
+            ending = "\n  ".join(log.splitlines()[-_LOG_LINES:])
+            reason += f" Its log {job.paths.stderr} ends:\n  {ending}"
         return RuntimeError(reason)
     try:
         outcome: JobReturn = job.result()

@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 from omegaconf import OmegaConf
@@ -87,6 +88,14 @@ def test_a_job_is_given_up_only_when_slurm_has_ended_it(monkeypatch, answers, en
         monkeypatch.setattr(subprocess, "run", lambda *_, answer=answer, **__: answer)
         queue._look()
     assert queue.is_done("7_0") == ended
+
+
+def test_the_cause_of_a_death_is_shown_though_slurm_has_the_last_word(tmp_path):
+    log = "srun: error: task 0: Killed\nsrun: Force Terminated StepId=3.0\n"
+    paths = SimpleNamespace(result_pickle=tmp_path / "absent", stderr="log.err")
+    job = SimpleNamespace(job_id="7_0", state="FAILED", paths=paths, wait=int, stderr=lambda: log)
+    reason = launch._reason(slurm._outcome(job))
+    assert all(line in reason for line in ["7_0: It failed.", "log.err", *log.splitlines()])
 
 
 @pytest.mark.parametrize(("requeues", "delay"), [(0, 0), (1, 120)])

@@ -16,10 +16,10 @@ from manibench.files.matrix import Matrix
 from manibench.files.options import Options
 from manibench.files.table import Table, find_all, folded, listing
 
-LABEL_NAME = re.compile(r"labels?|class(es)?|target|category|cluster")
 ID_WORD = re.compile(r"(^|[\W_])(?i:id|uid|uuid)($|[\W_])|[a-z](Id|ID)$|^ID[A-Z][a-z]")
 
 _ID = "an ID or index"
+_LABEL_NAME = re.compile(r"labels?|class(es)?|target|category|cluster")
 _COUNTER_NAME = re.compile(
     r"#|unnamed: \d+|\.\.\.\d+|level_\d+|__index_level_\d+__|index|idx|key|barcode|accession|"
     r"(id)?(no|nr|num|number)\.?|.+[ _.](no|nr|idx)\.?|"
@@ -127,14 +127,14 @@ def _not_features(
             )
         ):
             yield column, _ID
-        elif LABEL_NAME.fullmatch(folded(name)):
+        elif _LABEL_NAME.fullmatch(folded(name)):
             yield column, "named like a label"
         elif column in recoded:
             yield column, "the label in other codes"
         else:
             features.append(column)
     if len(features) > 1 and not any(table.names):
-        _ask_about_id(table, features, np.nan_to_num(high - low), whole)
+        _ask_about_id(table, columns, features, np.nan_to_num(high - low), whole)
 
 
 def _is_plain_text(table: Table, column: int) -> bool:
@@ -170,7 +170,9 @@ def _could_count(n: int, column: int, low: float, high: float) -> bool:
     return serial or 0 <= gaps <= (n - _FEW_ROWS) / 2
 
 
-def _ask_about_id(table: Table, features: list[int], span: Any, whole: Any) -> None:
+def _ask_about_id(
+    table: Table, columns: list[int], features: list[int], span: Any, whole: Any
+) -> None:
     """Stop at a first or last column without a name that could be an ID or a measurement."""
     for column, others in (features[0], features[1:]), (features[-1], features[:-1]):
         dwarfs = span[column] > 100 * span[others].max()
@@ -178,10 +180,12 @@ def _ask_about_id(table: Table, features: list[int], span: Any, whole: Any) -> N
         # Real IDs repeat now and then.
         needed = max(_FEW_ROWS, len(table) * (0.8 if dwarfs else 1))
         if whole[column] and (dwarfs or is_alone) and _distinct(table, column) >= needed:
+            rest = ",".join(str(c + 1) for c in sorted(set(columns) - set(features)))
             raise InputError(
                 f"Column {column + 1} has no name, and holds whole numbers that nearly all differ, "
                 f"unlike the other columns. If they are IDs, set dataset.drop={column + 1}. If "
-                "they are measurements, keep every column with 'dataset.features=\"*\"'."
+                "they are measurements, set 'dataset.features=\"*\"'"
+                + (f" 'dataset.drop=[{rest}]'." if rest else ".")
             )
 
 

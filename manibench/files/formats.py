@@ -70,8 +70,7 @@ def _file_format(path: Path) -> str:
 
 def _folder_format(folder: Path) -> tuple[str, Path]:
     found = folders.files_in(folder, "matrix.mtx", "matrix.mtx.gz")
-    # A matrix that was unpacked beside its gzipped self is still one matrix.
-    if len({str(path).removesuffix(".gz") for path in found}) > 1:
+    if len(found) > 1:
         names = listing([path.relative_to(folder) for path in found])
         raise InputError(f"It holds several matrices. Give one as dataset.path: {names}.")
     if found and not any(found[0].parent.glob("*barcodes.tsv*")):

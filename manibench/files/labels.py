@@ -15,7 +15,7 @@ from manibench.errors import InputError
 from manibench.files import text
 from manibench.files.arrays import Npy
 from manibench.files.cells import as_text, is_missing, number
-from manibench.files.columns import LABEL_NAME, find_ids
+from manibench.files.columns import find_ids
 from manibench.files.formats import reading
 from manibench.files.options import Name, Options
 from manibench.files.table import Table, find, folded, listing
@@ -73,10 +73,9 @@ def with_label_file(table: Table, options: Options, source: Path) -> tuple[Table
     if not match or folded(match[0]) in map(folded, [*table.names, *table.beside]):
         return table, options
     given = Path(match[1]).expanduser()
-    companions = [source / given, source.parent / given]
     # A bare name means the data's own companion, even if the working folder has a namesake.
-    places = [*companions, given] if given.name == match[1] else [given, *companions]
-    path = next(filter(Path.is_file, places), given)
+    companions = [source / given, source.parent / given] if given.name == match[1] else []
+    path = next(filter(Path.is_file, companions), given)
     with reading(path):
         if match[2].lower() == "npy":
             label, arrays, how = path.name, {path.name: np.array(Npy(path.open("rb")))}, "in order"
@@ -111,7 +110,6 @@ def _read_labels(
         raise InputError(f"It has {len(cells)} labels, but there are {len(table)} points.{hint}")
 
     choices = [c for c in range(len(header)) if c not in keys] or [len(header) - 1]
-    choices = [c for c in choices if LABEL_NAME.fullmatch(folded(header[c]))] or choices
     if wanted:
         choices = [find(int(wanted) if wanted.isdecimal() else wanted, header)]
     if len(titles := [header[c] or c + 1 for c in choices]) > 1:

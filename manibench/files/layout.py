@@ -5,7 +5,6 @@ Both are judged against a sample of all the rows, which is the same in any order
 
 import heapq
 import re
-import zlib
 from collections import Counter
 from collections.abc import Iterable
 from itertools import islice, pairwise
@@ -15,7 +14,7 @@ from manibench.errors import InputError
 from manibench.files.cells import is_missing_number, is_number, number
 from manibench.files.options import Options
 from manibench.files.table import folded
-from manibench.files.text import Row
+from manibench.files.text import Row, checksum
 
 HEADER_HINT = "give the header's row number as dataset.header, or dataset.header=false for none"
 
@@ -25,7 +24,7 @@ _COMPARED_ROWS = 20
 
 def sample_rows(rows: Iterable[Row]) -> list[Row]:
     """Up to 100 rows that hold numbers, drawn by their content and not by their place."""
-    drawn = heapq.nsmallest(100, rows, key=lambda row: zlib.crc32("\0".join(row[1]).encode()))
+    drawn = heapq.nsmallest(100, rows, key=lambda row: checksum("\0".join(row[1])))
     if sample := [row for row in drawn if any(map(is_number, row[1]))]:
         return sample
     raise InputError(

@@ -145,7 +145,7 @@ def _incomplete_rows(table: Table, columns: list[int], may_drop: bool, hint: str
     cell = "" if column is None else table.text(column)[row].strip()
     if len(numbers) > 1 and np.isnan(numbers).all() and not is_decorated_number(cell):
         fault = f"{table.place(row)} holds no numbers. Delete it if it is not a point."
-        hint = " If it is the header, give its number as dataset.header."
+        hint = " If it is the header, give its number as dataset.header." * bool(table.lines)
     elif cell:
         fault = (
             f"{table.place(row, column)} holds {cell[:40]!r}, which is not a number. Correct it."

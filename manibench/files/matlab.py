@@ -1,8 +1,7 @@
-"""The reader of MATLAB files. A struct's fields count as variables."""
+"""The reader of MATLAB files. A struct's fields count as variables, such as `data.X`."""
 
 import struct
 import zlib
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,7 @@ from scipy.io import matlab
 
 from manibench.files.arrays import from_arrays, unpacked_size
 from manibench.files.matrix import require_size
-from manibench.files.options import Options, as_list, require_extra
+from manibench.files.options import Options, require_extra
 from manibench.files.table import Table
 
 _COMPRESSED = 15
@@ -32,12 +31,8 @@ def read_mat(path: Path, options: Options) -> Table:
     else:
         require_size(sum(_variable_sizes(path)) if version else path.stat().st_size)
         variables = matlab.loadmat(path, simplify_cells=True, spmatrix=False)
-    arrays = dict(_flatten({k: v for k, v in variables.items() if not k.startswith("__")}, ""))
-    # `data.X` is just `X`, where that is the only one.
-    short = {name: name.rpartition(".")[2] for name in arrays}
-    uses, asked = Counter(short.values()), {options.key, options.label, *as_list(options.truth)}
-    names = {k: v if uses[v] == 1 and k not in asked else k for k, v in short.items()}
-    return from_arrays({names[name]: array for name, array in arrays.items()}, options)
+    own = {name: value for name, value in variables.items() if not name.startswith("__")}
+    return from_arrays(dict(_flatten(own, "")), options)
 
 
 def _variable_sizes(path: Path) -> Iterator[int]:

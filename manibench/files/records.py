@@ -18,18 +18,18 @@ def read_parquet(path: Path, options: Options) -> Table:
     from pyarrow import dataset
 
     files = list(map(str, [path] if path.is_file() else files_in(path, ".parquet")))
-    parts = dataset.dataset(
-        files, partitioning="hive" if path.is_dir() else None, partition_base_dir=str(path)
-    )
-    size = 0
+    layout = {"partitioning": "hive" if path.is_dir() else None, "partition_base_dir": str(path)}
+    parts = dataset.dataset(files, **layout)
+    size, schemas = 0, [parts.schema]
     for part in parts.get_fragments():
-        if not set(part.physical_schema.names) <= set(parts.schema.names):
-            raise InputError(f"{Path(part.path).name} has columns that the first part lacks.")
+        schemas.append(part.physical_schema)
         for group in map(part.metadata.row_group, range(part.num_row_groups)):
             chunks = map(group.column, range(group.num_columns))
             size += sum(max(8 * c.num_values, c.total_uncompressed_size) for c in chunks)
     require_size(size)
-    stored, columns = parts.to_table(), []
+    # A column's type can differ by part, as when one part holds only whole numbers.
+    schema = pa.unify_schemas(schemas, promote_options="permissive")
+    stored, columns = dataset.dataset(files, schema, **layout).to_table(), []
     for name, column in zip(stored.column_names, stored.columns, strict=True):
         is_coded = pa.types.is_dictionary(column.type)
         values = (column.cast(column.type.value_type) if is_coded else column).to_numpy()

@@ -2,12 +2,13 @@
 
 import csv
 import gzip
+import heapq
 import io
 import re
+import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -17,6 +18,9 @@ from manibench.files.matrix import require_size
 from manibench.files.options import SEPARATORS
 
 SUFFIXES = "csv", "tsv", "txt", "tab", "dat", "data", "xyz", "vec", "gz"
+
+# Among word vectors, a quotation mark that does not enclose the word is a part of it.
+_WORD_WITH_QUOTE = re.compile(r'^(?!"(?:[^"]|"")*" )"\S*(?= [-+.\deE ]+$)')
 
 Row = tuple[int, list[str]]
 """A row's number in the file, and its cells."""
@@ -52,15 +56,8 @@ def open_text(path: Path, encoding: str | None = None) -> Iterator[IO[str]]:
 def split_rows(lines: Iterable[str], separator: str, strict: bool = True) -> Iterator[Row]:
     """Each row's number and cells. The separator ` ` stands for any run of spaces and tabs."""
     if separator == " ":
-        for line, text in enumerate(lines, start=1):
-            # Among word vectors, a lone quotation mark is a word.
-            quote = None if text.count('"') % 2 else '"'
-            words = [text.replace("\t", " ").strip(" \r\n")]
-            yield (
-                line,
-                next(csv.reader(words, delimiter=" ", quotechar=quote, skipinitialspace=True)),
-            )
-        return
+        lines = (text.replace("\t", " ").strip(" \r\n") + "\n" for text in lines)
+        lines = (_WORD_WITH_QUOTE.sub(_quoted, text) for text in lines)
     reader, line = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict), 1
     try:
         for cells in reader:
@@ -71,10 +68,14 @@ def split_rows(lines: Iterable[str], separator: str, strict: bool = True) -> Ite
             raise InputError(f"Row {line} is malformed ({error}). Check its quotes.") from error
 
 
+def _quoted(word: re.Match[str]) -> str:
+    return '"' + word[0].replace('"', '""') + '"'
+
+
 def find_separator(file: Iterable[str]) -> str:
     """The one that yields most numbers in rows of one length. Commas can also be decimal marks."""
-    lines = list(islice(filter(str.strip, file), 100))
-    lines = lines[len(lines) // 2 :][:10]
+    # Drawn by content, so that the order of the rows does not matter.
+    lines = heapq.nsmallest(10, filter(re.compile(r"\d").search, file), key=checksum)
 
     def numbers(separator: str) -> int:
         by_length: Counter[int] = Counter()
@@ -84,5 +85,10 @@ def find_separator(file: Iterable[str]) -> str:
 
     # Spaces also part the numbers inside a text cell, so they come last.
     marks = [mark for mark in SEPARATORS.values() if mark != " "]
-    delimited = all("\t" in line or ";" in line for line in lines) and any(map(numbers, marks))
-    return max(marks if delimited else [*marks, " "], key=numbers)
+    delimited = 2 * sum("\t" in line or ";" in line for line in lines) > len(lines)
+    return max(marks if delimited and any(map(numbers, marks)) else [*marks, " "], key=numbers)
+
+
+def checksum(text: str) -> int:
+    """A number to draw rows by. Unlike `hash`, it is the same in every process."""
+    return zlib.crc32(text.encode())

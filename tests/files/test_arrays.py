@@ -159,14 +159,15 @@ def test_mat_has_structs(tmp_path):
     savemat(
         path := tmp_path / "t.mat", {"data": {"points": X, "meta": {"y": NAMES.astype(object)}}}
     )
-    assert_clean(load(path, label="y"))
-    assert_clean(load(path, key="data.points", label="data.meta.y"))
+    assert_clean(load(path, label="data.meta.y"))
+    with pytest.raises(InputError, match=r"'data\.meta\.y'"):
+        load(path, label="y")
     savemat(path, {"train": {"X": X, "y": Y}, "test": {"X": X[:9], "y": Y[:9]}})
     with pytest.raises(InputError, match=r"'train\.X', 'test\.X'"):
         load(path)
     assert_clean(load(path, key="train.X", label="train.y"))
     savemat(path, {"cells": np.array(list(zip(X, NAMES, strict=True)), [("x", "O"), ("y", "O")])})
-    assert_clean(load(path, label="y"))
+    assert_clean(load(path, label="cells.y"))
 
 
 @pytest.mark.parametrize("empty", ["", np.zeros((0, 0))])
@@ -198,7 +199,7 @@ def test_mat_7_3_has_matrices_structs_cells_and_sparse_matrices(tmp_path):
         counts.update(data=stored.data, ir=np.uint64(stored.indices), jc=np.uint64(stored.indptr))
     with path.open("r+b") as file:
         file.write(b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM")
-    assert_clean(load(path, label="y"))
+    assert_clean(load(path, key="data.X", label="data.y"))
     assert_clean(data := load(path, key="counts", label="names"))
     assert data.labels.tolist() == NAMES.tolist()
 

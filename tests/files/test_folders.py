@@ -84,6 +84,12 @@ def test_images_are_points_in_the_classes_of_their_folders(tmp_path, pixels):
     assert data.image_shape == ((4, 5) if pixels.ndim == 3 else None)
 
 
+def test_palette_of_greys_gives_one_feature_for_each_pixel(tmp_path):
+    for i, image in enumerate(PIXELS[..., 0]):
+        Image.fromarray(image).save(tmp_path / f"{i}.gif")
+    np.testing.assert_array_equal(load(tmp_path).X, PIXELS[..., 0].reshape(12, -1))
+
+
 def test_odd_image_is_named(tmp_path):
     write_images(tmp_path, PIXELS)
     Image.new("L", (9, 9), 7).save(tmp_path / "b" / "11.png")
@@ -104,3 +110,12 @@ def test_parquet_parts_are_read_in_order_with_their_partitions(tmp_path):
     data = load(tmp_path, label="site")
     np.testing.assert_array_equal(data.X, frame)
     assert "".join(data.labels) == "p" * 12 + "q" * 12
+
+
+def test_parquet_parts_may_differ_in_their_types_but_not_in_their_features(tmp_path):
+    pd.DataFrame({"a": [1, 1], "note": None}).to_parquet(tmp_path / "0.parquet")
+    pd.DataFrame({"a": [0.5, 2.5], "note": "late"}).to_parquet(tmp_path / "1.parquet")
+    assert load(tmp_path).X.ravel().tolist() == [1, 1, 0.5, 2.5]
+    pd.DataFrame({"a": [0.5], "b": [0.5]}).to_parquet(tmp_path / "2.parquet")
+    with pytest.raises(InputError, match="Row 1, column 'b' is missing"):
+        load(tmp_path)

@@ -64,6 +64,7 @@ VARIANTS = {
     "title with commas": "Survey, spring, by Ann, 2024, draft\n" + CLEAN,
     "title of numbers": "Exported,2024,12,31\n" + CLEAN,
     "numbers in a text cell": csv(FRAME.assign(note="lot 1 2 3 4 5 6"), sep="\t"),
+    "spaces and a cell of two lines": csv(FRAME.assign(note='a "b"\nc'), sep=" "),
     "group names": "size,,shape,\n" + CLEAN,
     "Excel's hint": "sep=;\n" + csv(sep=";"),
     "label in capitals": CLEAN.replace("kind", " KIND "),
@@ -329,6 +330,31 @@ def test_unnamed_ids_that_repeat_are_asked_about_but_counts_are_not(read):
     np.testing.assert_array_equal(
         read(csv(pd.DataFrame(counts), header=False), label=None).X, counts
     )
+
+
+def test_advice_to_keep_a_column_that_could_be_an_id_admits_no_other(read):
+    income = np.arange(N) ** 4 + 7
+    text = csv(pd.DataFrame({"a": income, "b": X[:, 0], "c": "Ulm", "d": range(N)}), header=False)
+    with pytest.raises(InputError, match=re.escape("""features="*"' 'dataset.drop=[3,4]'""")):
+        read(text, label=None)
+    data = read(text, label=None, features="*", drop=[3, 4])
+    np.testing.assert_array_equal(data.X, np.c_[income, X[:, 0]])
+
+
+@pytest.mark.parametrize("word", ['"', '"so', '"a"b', '""!', ",", "#"])
+@pytest.mark.parametrize("row", [0, 9])
+def test_any_word_may_name_a_vector(read, word, row):
+    words = [word if i == row else f"w{i}" for i in range(N)]
+    lines = csv(FRAME[["a", "b", "c"]], sep=" ", header=False).splitlines()
+    data = read("".join(f"{w} {line}\n" for w, line in zip(words, lines, strict=True)), label=None)
+    np.testing.assert_array_equal(data.X, X)
+    assert data.ids.tolist() == words
+
+
+def test_separator_is_found_wherever_the_incomplete_rows_stand(read):
+    blanks = ["NA,NA,NA,ant"] * 90
+    for rows in blanks + ROWS, ROWS + blanks:
+        assert_clean(read("\n".join([HEADER, *rows]), missing="drop"))
 
 
 def test_genes_that_begin_with_id_are_features(read):

@@ -133,7 +133,8 @@ def _not_features(
             yield column, "the label in other codes"
         else:
             features.append(column)
-    if len(features) > 1 and not any(table.names):
+    # A matrix that was saved apart from its labels was saved apart from its IDs too.
+    if len(features) > 1 and not any(table.names) and (table.lines or not table.beside):
         _ask_about_id(table, columns, features, np.nan_to_num(high - low), whole)
 
 

@@ -34,6 +34,15 @@ def test_npy_takes_its_label_from_a_column(tmp_path):
     assert_clean(load(tmp_path / "t.npy", label="f6"))
 
 
+def test_column_that_could_be_an_id_is_a_feature_where_the_labels_stand_apart(tmp_path):
+    points = np.c_[np.arange(40) ** 4, X]
+    np.savez(tmp_path / "t.npz", X=points, y=Y)
+    np.testing.assert_array_equal(load(tmp_path / "t.npz", label="y").X, points)
+    np.save(tmp_path / "t.npy", np.c_[points, Y])
+    with pytest.raises(InputError, match=r"dataset\.drop=1"):
+        load(tmp_path / "t.npy", label=-1)
+
+
 def test_stack_of_images_keeps_its_shape(tmp_path):
     np.save(tmp_path / "t.npy", X.reshape(40, 2, 3))
     data = load(tmp_path / "t.npy")

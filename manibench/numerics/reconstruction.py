@@ -59,12 +59,13 @@ class Reconstructor:
             Shape (m, D).
         """
         view, model = checked_view(self, Y, A, noise), self._cluster_model()
-        return model.mixture(model.by_likelihood if widen else Widening()).reconstruct(*view)
+        return model.mixture(model.by_likelihood if _flag(widen) else Widening()).reconstruct(*view)
 
     def impute(self, X: ArrayLike, *, widen: bool = True) -> FloatArray:
         """A copy of `X`, of shape (m, D), with its NaNs filled. `widen` is as in `reconstruct`."""
         points, model = checked_incomplete(self, X), self._cluster_model()
-        return fill(points, model.mixture(model.by_completion if widen else Widening()).complete)
+        widening = model.by_completion if _flag(widen) else Widening()
+        return fill(points, model.mixture(widening).complete)
 
     def widening(self) -> dict[str, Widening]:
         """The widening that `reconstruct` and `impute` each use, by their names."""
@@ -97,7 +98,7 @@ def checked_incomplete(estimator: Any, X: ArrayLike) -> FloatArray:
     """A copy of the argument of a fitted estimator's `impute`."""
     check_is_fitted(estimator)
     options = {"dtype": np.float64, "ensure_all_finite": "allow-nan", "copy": True}
-    return np.asarray(validate_data(estimator, X, reset=False, **options))
+    return np.asarray(validate_data(estimator, _unmasked(X), reset=False, **options))
 
 
 def fill(X: FloatArray, complete: Callable[[FloatArray, IntArray], FloatArray]) -> FloatArray:
@@ -112,8 +113,21 @@ def fill(X: FloatArray, complete: Callable[[FloatArray, IntArray], FloatArray]) 
     return X
 
 
+def _flag(widen: Any) -> bool:
+    if not isinstance(widen, bool | np.bool_):
+        raise InputError(f"widen must be True or False, but is {widen!r}.")
+    return bool(widen)
+
+
+def _unmasked(values: Any) -> Any:
+    """NaN for each masked value, since NumPy's conversions would expose what lies under it."""
+    is_masked = isinstance(values, np.ma.MaskedArray)
+    return values.astype(np.float64).filled(np.nan) if is_masked else values
+
+
 def _matrix(name: str, values: Any) -> FloatArray:
     try:
+        values = _unmasked(values)
         matrix = np.asarray(values.toarray() if hasattr(values, "toarray") else values, np.float64)
     except (TypeError, ValueError):
         raise InputError(f"{name} must be a matrix of numbers.") from None

@@ -166,11 +166,24 @@ def test_bad_input_is_named(make):
         ((X, np.eye(5)), r"shape \(6, 6\), but has shape \(5, 5\)"),
         ((X[0], np.eye(6)), "Y must have two axes"),
         ((X * np.nan, np.eye(6)), "use impute"),
+        ((np.ma.masked_greater(X, 1), np.eye(6)), "use impute"),
         ((X, "camera"), "A must be a matrix of numbers"),
         ((X, np.eye(6), -1), "noise must be"),
     ]:
         with pytest.raises(InputError, match=message):
             model.reconstruct(*arguments)
+
+
+def test_a_masked_value_is_missing():
+    X = gaussian(30)[0]
+    model, masked = PCA().fit(X), np.ma.masked_array(np.where(X > 2, 999, X), X > 2)
+    np.testing.assert_allclose(model.impute(masked), model.impute(np.where(X > 2, np.nan, X)))
+
+
+def test_the_word_false_does_not_widen_unnoticed():
+    X = gaussian(30)[0]
+    with pytest.raises(InputError, match="widen must be True or False"):
+        PCA().fit(X).impute(X, widen="false")
 
 
 def test_pca_notices_that_its_points_were_changed():

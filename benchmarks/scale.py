@@ -8,11 +8,16 @@
     growth     each graph method, from 7,000 to 70,000 of its images
     million    a whole command on 1,000,000 × 50, against 100,000
     roll       Atlas on a roll of 1,000,000 points, against 100,000
+    threads    a fit on two threads, against the same fit on one
     neighbors  how far approximate neighbours move nn_error at 10,000 images
 
-All of it takes hours, and needs the `umap` and `pacmap` extras. `--share` scales every size, for a
-trial that judges no target. Each fit gets a fresh process and one thread, and its CPU time is taken
-after a warm-up. Whole commands are timed by the clock, so they need a quiet machine.
+All of it takes about 40 minutes, and needs the `umap` and `pacmap` extras. Sections that are run
+together share their fits. `--share` scales every size, for a trial that judges no target.
+
+Each fit gets a fresh process that holds only its data, and its CPU time is taken on one thread,
+after the method's warm-up. A bare library's time is that of its own `fit` inside our wrapper's, so
+that the settings are equal. `host`, `million` and `threads` are timed by the clock, so they need a
+quiet machine.
 """
 
 import argparse
@@ -26,21 +31,25 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import suppress
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from multiprocessing import get_context
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 import psutil
+from numba.core.event import install_timer
 from scipy import stats
 
 from manibench import Data, Output, Score
 from manibench.code import accepted
 from manibench.preparation import prepare
 from manibench.registry import installed
+
+T = TypeVar("T")
 
 IMAGES, MILLION = 70_000, 1_000_000
 GRAPH_METHODS = (
@@ -49,6 +58,8 @@ GRAPH_METHODS = (
 )
 TIMES_UMAP = {"laplacian": 0.5, "isomap": 1, "atlas": 3, "lle": 3, "ltsa": 3, "smce": 3}
 LIBRARIES = {"tsne": "openTSNE:TSNE", "umap": "umap:UMAP", "pacmap": "pacmap:PaCMAP"}
+THREADED = ("laplacian", "ltsa")
+MOST_COMPILING = 0.02
 
 Row = tuple[str, float, float, str]
 """What was measured, its value, the most that it may be, and the figures behind it."""
@@ -56,15 +67,29 @@ Row = tuple[str, float, float, str]
 
 @dataclass(frozen=True)
 class Cost:
-    """Time and peak memory, with a score if one was asked for, and why the fit does not count."""
+    """What a fit or a command took.
+
+    Attributes:
+        seconds: CPU time for a fit, and time by the clock for a command.
+        caveat: Why the fit does not count.
+        clock: A fit's time by the clock.
+        library: The CPU time that a wrapper spent in its library's `fit`.
+    """
 
     seconds: float
     gigabytes: float
     score: Score | None = None
     caveat: str = ""
+    clock: float = math.nan
+    library: float = math.nan
+    embedding: np.ndarray = field(default_factory=lambda: np.empty(0))
 
     def __str__(self) -> str:
         return f"{self.seconds:.1f} s, {self.gigabytes:.2f} GB {self.caveat}".strip()
+
+    def bare(self) -> "Cost":
+        """The library's part of a wrapper's fit."""
+        return Cost(self.library, self.gigabytes, caveat=self.caveat)
 
     def over(self, other: "Cost") -> float:
         """The ratio of times. A fit that did not converge meets no target."""
@@ -104,38 +129,89 @@ def bent_cloud(n: int) -> np.ndarray:
     return np.tanh(rng.normal(size=(n, 10)) @ mixing)
 
 
-def _measure(
-    name: str, load: Callable[[int], Data], n: int, metric: str, params: dict[str, Any]
-) -> Cost:
-    """`name` is a method's, or a bare library's `module:Class`."""
-    method = installed().methods.specs.get(name)
-    factory = pkgutil.resolve_name(method.estimator if method else name)
-    settings = {**(method.params if method else {}), **accepted(factory, random_state=0), **params}
-    data, model = load(n), factory(n_components=2, **settings)
-    if name in LIBRARIES or not method:
-        # Libraries compile other kernels at other sizes, so only the same fit warms them up.
-        factory(n_components=2, **settings).fit(data.X)
-    else:
-        model.warm_up(n)
-    start = time.process_time()
-    model.fit(data.X)
-    seconds = time.process_time() - start
+def apart(function: Callable[..., T], *arguments: Any, threads: int = 1) -> T:
+    """Call `function` in a fresh process, which may use so many threads."""
+    with (
+        patch.dict(os.environ, thread_variables(threads)),
+        ProcessPoolExecutor(1, get_context("spawn")) as pool,
+    ):
+        return pool.submit(function, *arguments).result()
+
+
+def thread_variables(threads: int) -> dict[str, str]:
+    return {f"{name}_NUM_THREADS": str(threads) for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
+
+
+@functools.cache
+def staged(load: Callable[[int], Data], n: int) -> tempfile.TemporaryDirectory[str]:
+    """A folder with the data's arrays, so that loading them adds nothing to a fit's peak memory."""
+    folder = tempfile.TemporaryDirectory()
+    apart(_stage, load, n, Path(folder.name))
+    return folder
+
+
+def _stage(load: Callable[[int], Data], n: int, folder: Path) -> None:
+    data = load(n)
+    for name in "X", "labels", "truth":
+        if (array := getattr(data, name)) is not None:
+            np.save(folder / name, array)
+
+
+@contextmanager
+def _timing_library(name: str) -> Iterator[list[float]]:
+    """Collects the CPU time of each call to the `fit` of the library that method `name` wraps."""
+    times: list[float] = []
+    if name not in LIBRARIES:
+        yield times
+        return
+    library = pkgutil.resolve_name(LIBRARIES[name])
+    bare = library.fit
+
+    def timed(*arguments: Any, **options: Any) -> Any:
+        start = time.process_time()
+        fitted = bare(*arguments, **options)
+        times.append(time.process_time() - start)
+        return fitted
+
+    with patch.object(library, "fit", timed):
+        yield times
+
+
+def _measure(name: str, folder: Path, metric: str, params: dict[str, Any]) -> Cost:
+    method = installed().methods.specs[name]
+    factory = pkgutil.resolve_name(method.estimator)
+    settings = {**method.params, **accepted(factory, random_state=0), **params}
+    data = Data(**{path.stem: np.load(path) for path in folder.iterdir()})
+    model = factory(n_components=2, **settings)
+    model.warm_up(**accepted(model.warm_up, n_samples=len(data.X)))
+    compiling: list[float] = []
+    with _timing_library(name) as library, install_timer("numba:compile", compiling.append):
+        start, start_clock = time.process_time(), time.perf_counter()
+        model.fit(data.X)
+        seconds, clock = time.process_time() - start, time.perf_counter() - start_clock
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    caveat = getattr(model, "embedding_caveat_", "")
+    if sum(compiling) > MOST_COMPILING * clock:
+        caveat = f"The warm-up left {sum(compiling):.1f} s of compilation."
     score = None
     if metric:
         function = pkgutil.resolve_name(installed().metrics[metric].function)
         found = function(data, Output(model.embedding_))
         score = found if isinstance(found, Score) else Score(found)
     gigabytes = peak / 1e9 * (1 if sys.platform == "darwin" else 1024)
-    return Cost(seconds, gigabytes, score, getattr(model, "embedding_caveat_", ""))
+    return Cost(seconds, gigabytes, score, caveat, clock, sum(library), model.embedding_)
 
 
 @functools.cache
 def fit(
-    name: str, n: int, load: Callable[[int], Data] = images, metric: str = "", **params: Any
+    name: str,
+    n: int,
+    load: Callable[[int], Data] = images,
+    metric: str = "",
+    threads: int = 1,
+    **params: Any,
 ) -> Cost:
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        return pool.submit(_measure, name, load, n, metric, params).result()
+    return apart(_measure, name, Path(staged(load, n).name), metric, params, threads=threads)
 
 
 def command(*arguments: str) -> tuple[Cost, dict[str, float]]:
@@ -165,7 +241,7 @@ def command(*arguments: str) -> tuple[Cost, dict[str, float]]:
 def fits(plan: Plan) -> Iterator[Row]:
     n = plan.size(IMAGES)
     for name in plan.among(TIMES_UMAP):
-        ours, peer = fit(name, n), fit(LIBRARIES["umap"], n)
+        ours, peer = fit(name, n), fit("umap", n).bare()
         yield f"`{name}`: time / umap-learn's", ours.over(peer), TIMES_UMAP[name], f"{ours}; {peer}"
         yield f"`{name}`: GB", ours.gigabytes, 4, ""
 
@@ -173,8 +249,9 @@ def fits(plan: Plan) -> Iterator[Row]:
 def libraries(plan: Plan) -> Iterator[Row]:
     n = plan.size(IMAGES)
     for name in plan.among(LIBRARIES):
-        ours, bare = fit(name, n), fit(LIBRARIES[name], n)
-        yield f"`{name}`: time / the bare library's", ours.over(bare), 1.1, f"{ours}; {bare}"
+        ours = fit(name, n)
+        figures = f"{ours}; {ours.library:.1f} s in the library"
+        yield f"`{name}`: time / the bare library's", ours.over(ours.bare()), 1.1, figures
 
 
 def host(plan: Plan) -> Iterator[Row]:
@@ -186,7 +263,7 @@ def host(plan: Plan) -> Iterator[Row]:
         )
         return cost.seconds - sum(fitting.values())
 
-    further, peer = overhead("pca,random_projection") - overhead("pca"), fit(LIBRARIES["umap"], n)
+    further, peer = overhead("pca,random_projection") - overhead("pca"), fit("umap", n).bare()
     title = "A further method, less its fit: time / umap-learn's"
     yield title, further / peer.seconds, 0.2, f"{further:.1f} s; {peer}"
 
@@ -223,6 +300,16 @@ def long_roll(plan: Plan) -> Iterator[Row]:
     yield f"{title}: `procrustes`", large.score.value, 0.001, ""
 
 
+def two_threads(plan: Plan) -> Iterator[Row]:
+    n = plan.size(IMAGES)
+    for name in plan.methods or THREADED:
+        one, two = fit(name, n), fit(name, n, threads=2)
+        figures = f"{two.clock:.1f} s; {one.clock:.1f} s"
+        yield f"`{name}`: time on two threads / on one", two.clock / one.clock, 0.85, figures
+        moved = np.abs(two.embedding - one.embedding).max() / np.ptp(one.embedding)
+        yield f"`{name}`: largest move on two threads / the embedding's range", moved, 1e-9, ""
+
+
 def neighbors(plan: Plan) -> Iterator[Row]:
     for name in plan.among(GRAPH_METHODS):
         exact, rough = (
@@ -246,6 +333,7 @@ SECTIONS = {
     "growth": growth,
     "million": million,
     "roll": long_roll,
+    "threads": two_threads,
     "neighbors": neighbors,
 }
 
@@ -263,9 +351,8 @@ def main() -> None:
         *LIBRARIES,
     }:
         parser.error(f"not a section or a method here: {', '.join(sorted(unknown))}")
-    for library in ("OMP", "OPENBLAS", "MKL", "NUMBA"):
-        os.environ[f"{library}_NUM_THREADS"] = "1"
-    print("| Measure | Value | At most | Met | Figures |\n|---|--:|--:|---|---|")
+    os.environ.update(thread_variables(1))
+    print("| Measure | Value | At most | Met | Figures |\n|---|--:|--:|---|---|", flush=True)
     for section in options.sections:
         for title, value, most, figures in SECTIONS[section](Plan(options.share, options.methods)):
             met = "trial" if options.share != 1 else "yes" if value <= most else "**no**"

@@ -20,7 +20,8 @@ _SPARE = 3
 _LEAST_CANDIDATES = 12
 _SAMPLE = 200
 _FARTHEST = 1e12
-_QUERY_ROWS, _COPY_ROWS = 8192, 256
+_QUERY_ROWS, _FEWEST_BLOCKS = 16_384, 8
+_COPY_ROWS = 256
 _ROUNDING = 1e-9
 
 
@@ -76,7 +77,8 @@ def approximate_neighbors(
     def fill(rows: IntArray) -> None:
         neighbors[rows], lengths[rows] = query(rows, probes)
 
-    in_parallel(fill, np.array_split(sequence, -(-len(sequence) // _QUERY_ROWS)))
+    blocks = max(len(sequence) // _QUERY_ROWS + 1, min(_FEWEST_BLOCKS, len(sequence) // _SAMPLE))
+    in_parallel(fill, np.array_split(sequence, blocks))
     return neighbors, lengths, np.mean(lengths[judged] <= judged_radii, axis=1)
 
 

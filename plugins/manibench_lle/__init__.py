@@ -40,7 +40,7 @@ def manibench_methods() -> list[manibench.Method]:
         manibench.Method(
             name="modified_lle",
             estimator="manibench_lle.modified:ModifiedLLE",
-            params={**GRAPH_PARAMS, "reg": 1e-3, "neighbor_search": "exact"},
+            params={**GRAPH_PARAMS, "reg": 1e-3},
             grid=NEIGHBOR_GRID,
             developed_on=ALIGNMENT_DEVELOPED_ON,
             citation="Zhang and Wang, MLLE: modified locally linear embedding using multiple "

@@ -6,7 +6,6 @@ from manibench.data import FloatArray, IntArray
 from manibench.numerics.embedder import Piece
 from manibench.numerics.graph import Graph
 from manibench.numerics.local import (
-    REGULARIZATION,
     alignment_matrix,
     barycentric_weights,
     gram,
@@ -22,20 +21,6 @@ _ROUNDING = 1e-12
 
 class ModifiedLLE(LLE):
     """Modified locally linear embedding (Zhang and Wang, 2006)."""
-
-    def __init__(
-        self,
-        n_components: int = 2,
-        n_neighbors: int | str = "auto",
-        neighbor_scale: float = 1.0,
-        reg: float = REGULARIZATION,
-        *,
-        # A few missed links move this method's scores.
-        neighbor_search: str = "exact",
-    ) -> None:
-        super().__init__(
-            n_components, n_neighbors, neighbor_scale, reg, neighbor_search=neighbor_search
-        )
 
     def _neighbor_range(self, dim: int) -> tuple[int, int]:
         return dim + 1, tangent_neighbors(dim)

@@ -29,7 +29,7 @@ def manibench_methods() -> list[manibench.Method]:
         manibench.Method(
             name="ltsa_adaptive",
             estimator="manibench_ltsa.standard:AdaptiveLTSA",
-            params={**GRAPH_PARAMS, "flatness": "auto", "neighbor_search": "exact"},
+            params={**GRAPH_PARAMS, "flatness": "auto"},
             grid=NEIGHBOR_GRID,
             developed_on=ALIGNMENT_DEVELOPED_ON,
             citation="Zhang, Wang and Zha, Adaptive manifold learning, PAMI, 2012",

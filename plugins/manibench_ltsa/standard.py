@@ -39,7 +39,6 @@ class AdaptiveLTSA(LTSA):
     Args:
         n_neighbors: The largest neighbourhood.
         flatness: η, the spread that is allowed off a tangent plane, as a share of that in it.
-        neighbor_search: Exact by default, since a few missed links move this method's scores.
     """
 
     def __init__(
@@ -49,7 +48,7 @@ class AdaptiveLTSA(LTSA):
         neighbor_scale: float = 1.0,
         flatness: float | str = "auto",
         *,
-        neighbor_search: str = "exact",
+        neighbor_search: str = "auto",
     ) -> None:
         super().__init__(n_components, n_neighbors, neighbor_scale, neighbor_search=neighbor_search)
         self.flatness = flatness

@@ -17,7 +17,9 @@ from manibench.numerics.threads import thread_limit
 
 _NOTICES = r"n_jobs value|compatibility_layout was not set"
 _DEFAULT_NEIGHBORS = 15
-_APPROXIMATE_FROM = 4096
+_KERNEL_SIZES = (100, 1025, 4096, 32_768)
+"""At each size but the first, umap-learn turns to further kernels."""
+_WARM_UP_EPOCHS = 20
 
 
 class _Layout(LibraryEmbedder):
@@ -45,9 +47,8 @@ class _Layout(LibraryEmbedder):
 
     def warm_up(self, n_samples: int = 0) -> None:
         """Compile the kernels that umap-learn uses on so many points. Its search takes a minute."""
-        _compile(self._keeps_density, approximate=False)
-        if n_samples >= _APPROXIMATE_FROM:
-            _compile(self._keeps_density, approximate=True)
+        reached = [size for size in _KERNEL_SIZES if size <= n_samples]
+        _compile(self._keeps_density, max(reached, default=_KERNEL_SIZES[0]))
 
     def _check_size(self, n_samples: int) -> None:
         # The spectral start takes dim + 1 eigenvectors, by a solver that cannot take them all.
@@ -114,6 +115,6 @@ def _fit(X: FloatArray, **settings: Any) -> Any:
 
 
 @functools.cache
-def _compile(densmap: bool, *, approximate: bool) -> None:
-    X = np.random.default_rng(0).standard_normal((100, 3))
-    _fit(X, densmap=densmap, force_approximation_algorithm=approximate, random_state=0)
+def _compile(densmap: bool, n_samples: int) -> None:
+    X = np.random.default_rng(0).standard_normal((n_samples, 3))
+    _fit(X, densmap=densmap, n_epochs=_WARM_UP_EPOCHS, random_state=0)

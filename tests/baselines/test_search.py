@@ -28,7 +28,6 @@ def true_recall(X, found):
 @pytest.fixture
 def poor_index(monkeypatch):
     monkeypatch.setattr(approximate, "_PROBES", (1,))
-    monkeypatch.setattr(approximate, "_QUERY_ROWS", 500)
     search_all = InvertedFile.search
 
     def search_some(index, queries, count, probes):

@@ -24,10 +24,12 @@ _SQUARED_BAND_PER_POINT = 400
 _LAST_RESORT_BAND = 10_000
 _LANCZOS_RESTARTS = 300
 # Spare Lanczos vectors. An inverse needs a few dear steps, and a shifted matrix many cheap ones.
-_INVERSE_VECTORS, _SHIFTED_VECTORS = 10, 40
+_INVERSE_VECTORS, _SHIFTED_VECTORS = 4, 40
 _WEAK_HOLD = 0.05
 _SHIFT, _LARGEST_SHIFT = 1e-12, 1e-5
 _TOLERANCE = 1e-10
+# An inverse spreads the lowest eigenvalues far apart, so a larger residual pins their vectors.
+_INVERSE_TOLERANCE = 1e-6
 
 
 def bottom_eigenvectors(matrix: csr_array, count: int, root: csr_array | None = None) -> FloatArray:
@@ -66,15 +68,15 @@ def fix_signs(vectors: FloatArray) -> FloatArray:
 
 
 def top_eigenvectors(
-    operator: Operator, n: int, count: int, **limits: int
+    operator: Operator, n: int, count: int, **limits: float
 ) -> tuple[FloatArray, FloatArray]:
     """The highest eigenvalues of a symmetric operator, in falling order, and their vectors.
 
-    `limits` are ARPACK's `ncv` and `maxiter`.
+    `limits` are ARPACK's `ncv`, `maxiter` and `tol`.
     """
     start = np.random.default_rng(0).standard_normal(n)
     linear = LinearOperator((n, n), matvec=operator, dtype=np.float64)
-    values, vectors = eigsh(linear, count, which="LA", v0=start, tol=_TOLERANCE, **limits)
+    values, vectors = eigsh(linear, count, which="LA", v0=start, **{"tol": _TOLERANCE} | limits)
     return values[::-1], vectors[:, ::-1]
 
 
@@ -127,7 +129,11 @@ def _lowest_of_many(
     if band**2 > _SQUARED_BAND_PER_POINT * n:
         with suppress(Stalled, ArpackNoConvergence):
             spare = _SHIFTED_VECTORS if root is None else _INVERSE_VECTORS
-            limits = {"ncv": min(n, 2 * count + spare), "maxiter": _LANCZOS_RESTARTS}
+            limits = {
+                "ncv": min(n, 2 * count + spare),
+                "maxiter": _LANCZOS_RESTARTS,
+                "tol": _TOLERANCE if root is None else _INVERSE_TOLERANCE,
+            }
             return _lanczos(_unfactorised(matrix, trivial, root), count, trivial, **limits)
         if band > _LAST_RESORT_BAND:
             return best_effort(matrix, count, trivial)
@@ -149,7 +155,7 @@ def _reordered(matrix: csr_array, order: IntArray) -> csr_array:
     return reordered
 
 
-def _lanczos(operator: Operator, count: int, trivial: FloatArray, **limits: int) -> FloatArray:
+def _lanczos(operator: Operator, count: int, trivial: FloatArray, **limits: float) -> FloatArray:
     def deflated(x: FloatArray) -> FloatArray:
         y = operator(x - trivial * (trivial @ x))
         return np.asarray(y - trivial * (trivial @ y))

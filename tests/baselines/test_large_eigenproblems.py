@@ -1,13 +1,17 @@
 """The solvers for many points, on few: their size limit is lowered."""
 
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 from scipy.linalg import subspace_angles
 from scipy.sparse import csr_array
 
+import manibench
 from manibench.numerics import iterative, spectral, threads
 from manibench.numerics.iterative import NotConverged
 from manibench.numerics.spectral import bottom_eigenvectors
+from manibench_lle.standard import LLE
 
 X = np.random.default_rng(0).normal(size=(400, 30)) * np.linspace(1, 0.1, 30) ** 2
 
@@ -38,8 +42,8 @@ def dense(make, monkeypatch):
     """A method's embedding by LAPACK."""
 
     def embed(name):
-        with monkeypatch.context() as patch:
-            patch.setattr(spectral, "_DIRECT_POINTS", len(X))
+        with monkeypatch.context() as context:
+            context.setattr(spectral, "_DIRECT_POINTS", len(X))
             return make(name, 3).fit_transform(X)
 
     return embed
@@ -91,6 +95,23 @@ def test_what_did_not_converge_says_so_until_a_fit_does(make, as_if_large, stall
     assert "did not converge" in model.clusters_caveat_
     assert model.fit(X[:100]).embedding_caveat_ == ""
     assert not hasattr(model, "clusters_caveat_")
+
+
+def test_the_scores_of_a_fit_that_did_not_converge_are_kept_but_not_ranked():
+    class Hurried(LLE):
+        def fit(self, X, y=None):
+            limits = {"_DENSE_POINTS": 0, "_SQUARED_BAND_PER_POINT": 0, "_LAST_RESORT_BAND": 0}
+            with (
+                patch.multiple(spectral, **limits),
+                patch.multiple(iterative, _SOLVE_RESTARTS=1, _BLOCK_STEPS=3),
+            ):
+                return super().fit(X)
+
+    table = manibench.compare(X, methods=[Hurried], metrics="trustworthiness")
+    score = table.set_index("metric").loc["trustworthiness"]
+    assert 0 < score.value < 1
+    assert not score.ranked
+    assert "did not converge" in score.note
 
 
 def test_eigenvalues_that_rounding_took_below_zero_do_no_harm():

@@ -25,6 +25,11 @@ def true_recall(X, found):
     return np.mean(np.take_along_axis(distances, found, axis=1) <= radii)
 
 
+def few_exact_neighbors(X, k, queries=None):
+    assert len(X if queries is None else queries) <= 100
+    return nearest_neighbors(X, k, queries)
+
+
 @pytest.fixture
 def poor_index(monkeypatch):
     monkeypatch.setattr(approximate, "_PROBES", (1,))
@@ -119,6 +124,20 @@ def test_many_new_points_get_the_index(monkeypatch):
     assert np.mean(found == cdist(WIDE[300:], WIDE[:400]).argsort()[:, :5]) > 0.99
     assert not distances[:100, 0].any()
     assert finder.diagnostics()["neighbor_recall"] > 0.99
+
+
+@pytest.mark.parametrize("width", [15, 30])
+def test_neither_a_large_fit_nor_its_transform_searches_exactly_for_every_point(
+    make, monkeypatch, width
+):
+    X, new = WIDE[:300, :width], WIDE[300:, :width]
+    expected = make("lle").fit(X).transform(new)
+    monkeypatch.setattr(search, "_FEW_QUERIES", 100)
+    for module in search, embedder:
+        monkeypatch.setattr(module, "EXACT_POINTS", 100)
+        monkeypatch.setattr(module, "nearest_neighbors", few_exact_neighbors)
+    placed = make("lle").fit(X).transform(new)
+    assert np.corrcoef(placed.ravel(), expected.ravel())[0, 1] > 0.99
 
 
 @pytest.mark.parametrize("tile", [7, 100])

@@ -11,13 +11,14 @@
     threads    a fit on two threads, against the same fit on one
     neighbors  how far approximate neighbours move nn_error at 10,000 images
 
-All of it takes about 40 minutes, and needs the `umap` and `pacmap` extras. Sections that are run
-together share their fits. `--share` scales every size, for a trial that judges no target.
+All of it takes about half an hour, and needs the `umap` and `pacmap` extras. Sections that are run
+together share their fits. `--share` scales every size, for a trial that judges no target. A
+measurement that fails, or a fit that takes over 15 minutes, gets a row that says so.
 
 Each fit gets a fresh process that holds only its data, and its CPU time is taken on one thread,
-after the method's warm-up. A bare library's time is that of its own `fit` inside our wrapper's, so
-that the settings are equal. `host`, `million` and `threads` are timed by the clock, so they need a
-quiet machine.
+without compilation. A bare library's time is that of its own `fit` inside our wrapper's, so that
+the settings are equal. `host`, `million` and `threads` are timed by the clock, so they need a quiet
+machine.
 """
 
 import argparse
@@ -26,13 +27,15 @@ import math
 import os
 import pkgutil
 import resource
+import signal
 import sys
 import tempfile
 import time
+import traceback
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from multiprocessing import get_context
 from pathlib import Path
 from typing import Any, TypeVar
@@ -59,7 +62,7 @@ GRAPH_METHODS = (
 TIMES_UMAP = {"laplacian": 0.5, "isomap": 1, "atlas": 3, "lle": 3, "ltsa": 3, "smce": 3}
 LIBRARIES = {"tsne": "openTSNE:TSNE", "umap": "umap:UMAP", "pacmap": "pacmap:PaCMAP"}
 THREADED = ("laplacian", "ltsa")
-MOST_COMPILING = 0.02
+MOST_SECONDS = 900
 
 Row = tuple[str, float, float, str]
 """What was measured, its value, the most that it may be, and the figures behind it."""
@@ -72,6 +75,7 @@ class Cost:
     Attributes:
         seconds: CPU time for a fit, and time by the clock for a command.
         caveat: Why the fit does not count.
+        compiling: The time in compilation that the warm-up left, which the other times exclude.
         clock: A fit's time by the clock.
         library: The CPU time that a wrapper spent in its library's `fit`.
     """
@@ -80,16 +84,18 @@ class Cost:
     gigabytes: float
     score: Score | None = None
     caveat: str = ""
+    compiling: float = 0.0
     clock: float = math.nan
     library: float = math.nan
     embedding: np.ndarray = field(default_factory=lambda: np.empty(0))
 
     def __str__(self) -> str:
-        return f"{self.seconds:.1f} s, {self.gigabytes:.2f} GB {self.caveat}".strip()
+        aside = f" (and {self.compiling:.1f} s compiling)" if self.compiling >= 0.1 else ""
+        return f"{self.seconds:.1f} s{aside}, {self.gigabytes:.2f} GB {self.caveat}".strip()
 
     def bare(self) -> "Cost":
         """The library's part of a wrapper's fit."""
-        return Cost(self.library, self.gigabytes, caveat=self.caveat)
+        return replace(self, seconds=self.library)
 
     def over(self, other: "Cost") -> float:
         """The ratio of times. A fit that did not converge meets no target."""
@@ -98,16 +104,13 @@ class Cost:
 
 @dataclass(frozen=True)
 class Plan:
-    """The share of each size to run, and the methods to keep to, if any."""
+    """The share of each size to run, and the method to measure."""
 
-    share: float = 1.0
-    methods: Sequence[str] = ()
+    share: float
+    method: str
 
     def size(self, full: int) -> int:
         return round(full * self.share)
-
-    def among(self, names: Any) -> list[str]:
-        return [name for name in names if not self.methods or name in self.methods]
 
 
 def images(n: int) -> Data:
@@ -177,6 +180,10 @@ def _timing_library(name: str) -> Iterator[list[float]]:
         yield times
 
 
+def _give_up(*_: Any) -> None:
+    raise TimeoutError(f"stopped after {MOST_SECONDS} s")
+
+
 def _measure(name: str, folder: Path, metric: str, params: dict[str, Any]) -> Cost:
     method = installed().methods.specs[name]
     factory = pkgutil.resolve_name(method.estimator)
@@ -187,19 +194,23 @@ def _measure(name: str, folder: Path, metric: str, params: dict[str, Any]) -> Co
     compiling: list[float] = []
     with _timing_library(name) as library, install_timer("numba:compile", compiling.append):
         start, start_clock = time.process_time(), time.perf_counter()
+        signal.signal(signal.SIGALRM, _give_up)
+        signal.alarm(MOST_SECONDS)
         model.fit(data.X)
+        signal.alarm(0)
         seconds, clock = time.process_time() - start, time.perf_counter() - start_clock
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     caveat = getattr(model, "embedding_caveat_", "")
-    if sum(compiling) > MOST_COMPILING * clock:
-        caveat = f"The warm-up left {sum(compiling):.1f} s of compilation."
+    # Numba times itself by the clock.
+    aside = sum(compiling) * min(1, seconds / clock)
     score = None
     if metric:
         function = pkgutil.resolve_name(installed().metrics[metric].function)
         found = function(data, Output(model.embedding_))
         score = found if isinstance(found, Score) else Score(found)
     gigabytes = peak / 1e9 * (1 if sys.platform == "darwin" else 1024)
-    return Cost(seconds, gigabytes, score, caveat, clock, sum(library), model.embedding_)
+    clock, bare = clock - sum(compiling), sum(library) - aside if library else math.nan
+    return Cost(seconds - aside, gigabytes, score, caveat, aside, clock, bare, model.embedding_)
 
 
 @functools.cache
@@ -211,14 +222,24 @@ def fit(
     threads: int = 1,
     **params: Any,
 ) -> Cost:
-    return apart(_measure, name, Path(staged(load, n).name), metric, params, threads=threads)
+    """A fit's cost. A failure is remembered too, since several rows may ask for one fit."""
+    try:
+        return apart(_measure, name, Path(staged(load, n).name), metric, params, threads=threads)
+    except Exception as error:
+        return Cost(math.nan, math.nan, caveat=explain(error))
+
+
+def explain(error: Exception) -> str:
+    """Print the traceback aside, and return a line that fits in a table's cell."""
+    traceback.print_exception(error)
+    return " ".join(f"{type(error).__name__}: {error}".replace("|", " ").split())[:200]
 
 
 def command(*arguments: str) -> tuple[Cost, dict[str, float]]:
     """A sweep into an empty store: its cost over all its processes, and each fit's seconds."""
     program = "from manibench.cli.main import main; raise SystemExit(main())"
     with tempfile.TemporaryDirectory() as folder:
-        options = ["-m", *arguments, "dim=2", "timeout=7200", "out=store"]
+        options = ["-m", *arguments, "dim=2", f"timeout={MOST_SECONDS}", "out=store"]
         start, peak = time.perf_counter(), 0
         with (log := Path(folder, "log")).open("w") as output:
             process = psutil.Popen(
@@ -231,27 +252,27 @@ def command(*arguments: str) -> tuple[Cost, dict[str, float]]:
             time.sleep(0.1)
         cost = Cost(time.perf_counter() - start, peak / 1e9)
         if process.returncode:
-            raise SystemExit(f"manibench {' '.join(options)} failed:\n{log.read_text()}")
+            raise RuntimeError(f"manibench {' '.join(options)} failed:\n{log.read_text()}")
         table = pd.read_csv(Path(folder, "store", "results.csv"))
-    if (table.status != "ok").any():
-        raise SystemExit(f"Not every run of this finished: manibench {' '.join(options)}")
+        if (table.status != "ok").any():
+            raise RuntimeError(f"A run of {' '.join(options)} did not finish:\n{log.read_text()}")
     return cost, table[table.metric == "fit_seconds"].set_index("method").value.to_dict()
 
 
 def fits(plan: Plan) -> Iterator[Row]:
     n = plan.size(IMAGES)
-    for name in plan.among(TIMES_UMAP):
-        ours, peer = fit(name, n), fit("umap", n).bare()
-        yield f"`{name}`: time / umap-learn's", ours.over(peer), TIMES_UMAP[name], f"{ours}; {peer}"
-        yield f"`{name}`: GB", ours.gigabytes, 4, ""
+    name = plan.method
+    ours, peer = fit(name, n), fit("umap", n).bare()
+    yield f"`{name}`: time / umap-learn's", ours.over(peer), TIMES_UMAP[name], f"{ours}; {peer}"
+    yield f"`{name}`: GB", ours.gigabytes, 4, ""
 
 
 def libraries(plan: Plan) -> Iterator[Row]:
     n = plan.size(IMAGES)
-    for name in plan.among(LIBRARIES):
-        ours = fit(name, n)
-        figures = f"{ours}; {ours.library:.1f} s in the library"
-        yield f"`{name}`: time / the bare library's", ours.over(ours.bare()), 1.1, figures
+    name = plan.method
+    ours = fit(name, n)
+    figures = f"{ours}; {ours.library:.1f} s in the library"
+    yield f"`{name}`: time / the bare library's", ours.over(ours.bare()), 1.1, figures
 
 
 def host(plan: Plan) -> Iterator[Row]:
@@ -270,11 +291,11 @@ def host(plan: Plan) -> Iterator[Row]:
 
 def growth(plan: Plan) -> Iterator[Row]:
     n = plan.size(IMAGES)
-    for name in plan.among(GRAPH_METHODS):
-        large, small = fit(name, n), fit(name, n // 10)
-        title = f"`{name}`, {n:,} images / {n // 10:,}"
-        yield f"{title}: time", large.over(small), 20, f"{large}; {small}"
-        yield f"{title}: memory", large.gigabytes / small.gigabytes, 12, ""
+    name = plan.method
+    large, small = fit(name, n), fit(name, n // 10)
+    title = f"`{name}`, {n:,} images / {n // 10:,}"
+    yield f"{title}: time", large.over(small), 20, f"{large}; {small}"
+    yield f"{title}: memory", large.gigabytes / small.gigabytes, 12, ""
 
 
 def million(plan: Plan) -> Iterator[Row]:
@@ -293,49 +314,59 @@ def million(plan: Plan) -> Iterator[Row]:
 def long_roll(plan: Plan) -> Iterator[Row]:
     n = plan.size(MILLION)
     large, small = fit("atlas", n, roll, "procrustes"), fit("atlas", n // 10, roll)
-    assert large.score is not None
     title = f"`atlas` on a roll of {n:,} points"
     yield f"{title}: time / a tenth's", large.over(small), 15, f"{large}; {small}"
     yield f"{title}: GB", large.gigabytes, 6, ""
-    yield f"{title}: `procrustes`", large.score.value, 0.001, ""
+    yield f"{title}: `procrustes`", large.score.value if large.score else math.nan, 0.001, ""
 
 
 def two_threads(plan: Plan) -> Iterator[Row]:
     n = plan.size(IMAGES)
-    for name in plan.methods or THREADED:
-        one, two = fit(name, n), fit(name, n, threads=2)
-        figures = f"{two.clock:.1f} s; {one.clock:.1f} s"
-        yield f"`{name}`: time on two threads / on one", two.clock / one.clock, 0.85, figures
-        moved = np.abs(two.embedding - one.embedding).max() / np.ptp(one.embedding)
-        yield f"`{name}`: largest move on two threads / the embedding's range", moved, 1e-9, ""
+    name = plan.method
+    one, two = fit(name, n), fit(name, n, threads=2)
+    figures = f"{two.clock:.1f} s; {one.clock:.1f} s"
+    yield f"`{name}`: time on two threads / on one", two.clock / one.clock, 0.85, figures
+    moved = np.abs(two.embedding - one.embedding).max() / np.ptp(one.embedding)
+    yield f"`{name}`: largest move on two threads / the embedding's range", moved, 1e-9, ""
 
 
 def neighbors(plan: Plan) -> Iterator[Row]:
-    for name in plan.among(GRAPH_METHODS):
-        exact, rough = (
-            fit(name, plan.size(10_000), images, "nn_error", neighbor_search=mode).score
-            for mode in ("exact", "approximate")
-        )
-        assert exact and rough and exact.replicates is not None
-        left_out = exact.replicates.mean(axis=0)
-        # Half the width of the jackknife's 95 % interval, as in a report.
-        freedom = len(left_out) - 1
-        margin = stats.t.ppf(0.975, freedom) * math.sqrt(freedom * left_out.var())
-        figures = f"exact {exact.value:.2f} ± {margin:.2f}; approximate {rough.value:.2f}"
-        moved = abs(rough.value - exact.value) / margin
-        yield f"`{name}`: change in `nn_error` / its margin", moved, 1, figures
+    name = plan.method
+    exact, rough = (
+        fit(name, plan.size(10_000), images, "nn_error", neighbor_search=mode).score
+        for mode in ("exact", "approximate")
+    )
+    assert exact and rough and exact.replicates is not None
+    left_out = exact.replicates.mean(axis=0)
+    # Half the width of the jackknife's 95 % interval, as in a report.
+    freedom = len(left_out) - 1
+    margin = stats.t.ppf(0.975, freedom) * math.sqrt(freedom * left_out.var())
+    figures = f"exact {exact.value:.2f} ± {margin:.2f}; approximate {rough.value:.2f}"
+    moved = abs(rough.value - exact.value) / margin
+    yield f"`{name}`: change in `nn_error` / its margin", moved, 1, figures
 
 
-SECTIONS = {
-    "fits": fits,
-    "libraries": libraries,
-    "host": host,
-    "growth": growth,
-    "million": million,
-    "roll": long_roll,
-    "threads": two_threads,
-    "neighbors": neighbors,
+SECTIONS: dict[str, tuple[Callable[[Plan], Iterator[Row]], Sequence[str]]] = {
+    "fits": (fits, list(TIMES_UMAP)),
+    "libraries": (libraries, list(LIBRARIES)),
+    "host": (host, ()),
+    "growth": (growth, GRAPH_METHODS),
+    "million": (million, ()),
+    "roll": (long_roll, ()),
+    "threads": (two_threads, THREADED),
+    "neighbors": (neighbors, GRAPH_METHODS),
 }
+"""Each section, and the methods that it measures in turn, if it has a choice of them."""
+
+
+def rows(section: str, share: float, wanted: Sequence[str]) -> Iterator[Row]:
+    """A section's rows for the `wanted` methods, or for all. One failure costs no other's rows."""
+    measure, methods = SECTIONS[section]
+    for name in [name for name in methods if not wanted or name in wanted] if methods else [""]:
+        try:
+            yield from measure(Plan(share, name))
+        except Exception as error:
+            yield f"{section} {name}".strip(), math.nan, math.nan, explain(error)
 
 
 def main() -> None:
@@ -354,9 +385,12 @@ def main() -> None:
     os.environ.update(thread_variables(1))
     print("| Measure | Value | At most | Met | Figures |\n|---|--:|--:|---|---|", flush=True)
     for section in options.sections:
-        for title, value, most, figures in SECTIONS[section](Plan(options.share, options.methods)):
+        start = time.perf_counter()
+        for title, value, most, figures in rows(section, options.share, options.methods):
             met = "trial" if options.share != 1 else "yes" if value <= most else "**no**"
+            met = "**failed**" if math.isnan(value) else met
             print(f"| {title} | {value:.3g} | {most:g} | {met} | {figures} |", flush=True)
+        print(f"{section} took {time.perf_counter() - start:.0f} s", file=sys.stderr)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The figures in docs/methods.md: `python benchmarks/baselines.py`."""
+"""The figures in docs/measured/methods.md: `python benchmarks/baselines.py`."""
 
 import numpy as np
 from sklearn.metrics.cluster import contingency_matrix

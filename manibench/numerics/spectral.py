@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from inspect import signature
 
 import numpy as np
 from scipy.linalg import LinAlgError, cholesky, eigh
@@ -30,6 +31,8 @@ _SHIFT, _LARGEST_SHIFT = 1e-12, 1e-5
 _TOLERANCE = 1e-10
 # An inverse spreads the lowest eigenvalues far apart, so a larger residual pins their vectors.
 _INVERSE_TOLERANCE = 1e-6
+# From SciPy 1.17, ARPACK draws any further starting vector from fresh entropy unless it is seeded.
+_SEED = {"rng": 0} if "rng" in signature(eigsh).parameters else {}
 
 
 def bottom_eigenvectors(matrix: csr_array, count: int, root: csr_array | None = None) -> FloatArray:
@@ -76,7 +79,8 @@ def top_eigenvectors(
     """
     start = np.random.default_rng(0).standard_normal(n)
     linear = LinearOperator((n, n), matvec=operator, dtype=np.float64)
-    values, vectors = eigsh(linear, count, which="LA", v0=start, **{"tol": _TOLERANCE} | limits)
+    options = {"tol": _TOLERANCE, **_SEED, **limits}
+    values, vectors = eigsh(linear, count, which="LA", v0=start, **options)
     return values[::-1], vectors[:, ::-1]
 
 

@@ -131,13 +131,14 @@ def test_neither_a_large_fit_nor_its_transform_searches_exactly_for_every_point(
     make, monkeypatch, width
 ):
     X, new = WIDE[:300, :width], WIDE[300:, :width]
-    expected = make("lle").fit(X).transform(new)
     monkeypatch.setattr(search, "_FEW_QUERIES", 100)
     for module in search, embedder:
         monkeypatch.setattr(module, "EXACT_POINTS", 100)
         monkeypatch.setattr(module, "nearest_neighbors", few_exact_neighbors)
-    placed = make("lle").fit(X).transform(new)
-    assert np.corrcoef(placed.ravel(), expected.ravel())[0, 1] > 0.99
+    model = make("lle").fit(X)
+    placed = model.transform(new)
+    monkeypatch.undo()
+    assert np.isclose(placed, model.transform(new)).mean() > 0.95
 
 
 @pytest.mark.parametrize("tile", [7, 100])

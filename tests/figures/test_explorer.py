@@ -134,9 +134,10 @@ def lit(page, panel, points):
     return [i for i, colour in enumerate(painted(page, panel, points)) if min(colour) < 100]
 
 
-def drag(page, panel, path):
+def drag(page, panel, path, pause_ms=0):
     page.mouse.move(*on_screen(page, panel, path[0]))
     page.mouse.down()
+    page.wait_for_timeout(pause_ms)
     for point in path[1:]:
         page.mouse.move(*on_screen(page, panel, point), steps=3)
     page.mouse.up()
@@ -217,7 +218,7 @@ def test_hover_follows_zoom_pan_and_reset(page):
         return page.inner_text("#tooltip b") if page.is_visible("#tooltip") else None
 
     page.click("text=Pan")
-    drag(page, 0, [(2.5, 2.5), (2.6, 2.5), (3.5, 2.5)])
+    drag(page, 0, [(2.5, 2.5), (2.6, 2.5), (3.5, 2.5)], pause_ms=400)
     assert name_at((3, 2)) == "cell 14"
     assert page.is_disabled("#clear"), "a drag is not a click"
     page.mouse.wheel(0, -200)

@@ -3,6 +3,9 @@
 const REACH = 0.54;
 const PICK_PIXELS = 12;
 
+// Bokeh takes a pointer that rests for 0.3 s for a long press, and then ignores its drag.
+Bokeh.require("core/ui_gestures").UIGestures.press_threshold = 1e9;
+
 class Panel {
   // `on` has `lasso(indices)`, `hover(panel, index, event)` and `click(index)`. An index may be null.
   constructor(run, axes, on) {

@@ -51,7 +51,11 @@ class KeptRows:
 
     def __iter__(self) -> Iterator[tuple[IntArray, NDArray[Any]]]:
         for number, block in enumerate(self.queries.blocks):
-            yield block, self._kept[number] if number < len(self._kept) else self._compute(block)
+            rows = self._kept[number] if number < len(self._kept) else self._compute(block)
+            # Wide data has large blocks, and the work on each would need fresh pages of memory.
+            step = _rows_at_once(rows.shape[1])
+            for start in range(0, len(block), step):
+                yield block[start : start + step], rows[start : start + step]
 
 
 class Original:
@@ -87,7 +91,7 @@ class Original:
         fitting = max(FEWEST_QUERIES, KEPT_BYTES // (n * np.dtype(kept).itemsize))
         points = sample(n, min(SAMPLED_QUERIES, fitting) if n > EXACT_POINTS else n, self._seed)
         # Each block reads all the points, so wide data needs larger blocks.
-        step = max(_MIN_BLOCK_ROWS, _BLOCK_ELEMENTS // n, n_features // 8)
+        step = max(_rows_at_once(n), n_features // 8)
         note = f"from a seeded sample of {len(points)} points, each compared with all {n}"
         blocks = np.split(points, range(step, len(points), step))
         return Queries(points, blocks, note if len(points) < n else "")
@@ -127,6 +131,10 @@ def scattered(values: FloatArray, rows: IntArray, n: int) -> FloatArray:
     whole = np.full(n, np.nan)
     whole[rows] = values
     return whole
+
+
+def _rows_at_once(n: int) -> int:
+    return max(_MIN_BLOCK_ROWS, _BLOCK_ELEMENTS // n)
 
 
 def _ranks(space: Space, kind: type[np.number[Any]], queries: IntArray) -> NDArray[Any]:

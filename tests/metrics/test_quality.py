@@ -319,3 +319,10 @@ def test_memory_stays_far_below_a_distance_matrix(monkeypatch):
     tracemalloc.stop()
     assert found == expected
     assert peak < 8 * 5000**2 / 3
+
+
+def test_wide_data_scores_the_same_when_its_blocks_are_passed_on_in_pieces(monkeypatch):
+    X = np.random.default_rng(0).normal(size=(70, 200))
+    whole = trustworthiness(Data(X), Output(X[:, :2])).points
+    monkeypatch.setattr(original, "_BLOCK_ELEMENTS", 1)
+    assert (trustworthiness(Data(X), Output(X[:, :2])).points == whole).all()

@@ -125,7 +125,8 @@ def _draw(plots: Sequence[Plot], folder: Folder) -> dict[str, bytes | FigureErro
         # This import takes a second, which a report with no new figure need not spend.
         from manibench.report.figures.draw import draw
 
-        contents, inputs = {}, {}
+        contents: dict[str, bytes] = {}
+        inputs: dict[str, str] = {}
         for plot in stale[start : start + _FIGURES_AT_ONCE]:
             try:
                 contents |= {_files(plot)[kind]: file for kind, file in draw(plot).items()}

@@ -19,11 +19,11 @@ def dimension_table(data: str, by_scale: dict[str, list[float]]) -> Table:
     ]
     scales = [Column(f"k = {k}", "number") for k in SCALES[: len(rows[0]) - 1]]
     smaller, larger = IntrinsicDimension.of(by_scale).scales
-    reading = f"That is at k = {smaller} to {larger}, where they are low and change least."
+    reading = f"This goes by k = {smaller} to {larger}, where estimates are low and change least."
     return Table(
         f"{slug(data)}-intrinsic-dimension",
         f"The intrinsic dimension of {data}, estimated from each point's k nearest neighbours.",
         [Column("estimator"), *scales],
         rows,
-        legend=[f"{dimension_sentence(by_scale)} {reading}", _SOURCES],
+        legend=[dimension_sentence(by_scale), reading, _SOURCES],
     )

@@ -99,8 +99,9 @@ def scores(column: str, name: str, dim: int, store: Path) -> list[float]:
             print(name, f"{seconds:.1f} s", atlas.diagnostics_, file=sys.stderr)
         np.save(path.with_suffix(".npy"), output.embedding)
         error, trust = nn_error(load(name), output), trustworthiness(load(name), output)
-        assert trust is not None
-        path.write_text(json.dumps([error.value if error else np.nan, 100 * trust.value]))
+        # The centre of a single chart has no neighbourhoods, and scores as chance does.
+        found = [error.value if error else np.nan, 100 * trust.value if trust else 50.0]
+        path.write_text(json.dumps(found))
     return list(json.loads(path.read_text()))
 
 

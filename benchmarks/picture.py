@@ -131,10 +131,12 @@ def main() -> None:
     parser.add_argument("store", type=Path)
     parser.add_argument("--dim", type=int, default=2)
     parser.add_argument("--columns", default="pca,isomap,atlas")
+    parser.add_argument("--only", help="some of the half's data sets, separated by commas")
     asked = parser.parse_args()
     asked.store.mkdir(parents=True, exist_ok=True)
     columns = asked.columns.split(",")
-    names = [name for name in HALVES[asked.half] if load(name).X.shape[1] > asked.dim]
+    names = [name for name in HALVES[asked.half] if not asked.only or name in asked.only.split(",")]
+    names = [name for name in names if load(name).X.shape[1] > asked.dim]
     with threadpool_limits(1):
         table = np.array([[scores(c, n, asked.dim, asked.store) for c in columns] for n in names])
     rows = {

@@ -93,10 +93,10 @@ class Comparison:
 
     @cached_property
     def unreduced(self) -> float:
-        """What the data itself scores, by a reference run or by the metric's own word, or NaN."""
-        for entry in self.entries.values():
-            if entry.run.method.role == "reference" and entry.scores:
-                return entry.mean
+        """What the data itself scores, by the best reference or the metric's own word, or NaN."""
+        references = [e for e in self.entries.values() if e.run.method.role == "reference"]
+        if means := [entry.mean for entry in references if entry.scores]:
+            return min(means, key=lambda mean: self.sign * mean)
         scores = (pair for entry in self.entries.values() for pair in entry.scores.items())
         by_seed = {seed: s.unreduced for seed, s in scores if s.unreduced is not None}
         return fmean(by_seed.values()) if by_seed else math.nan

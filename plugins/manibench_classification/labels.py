@@ -17,6 +17,7 @@ from manibench_classification.protocol import (
     jackknife_groups,
     training_masks,
 )
+from manibench_classification.sequences import errors_in_time
 
 EXACT_POINTS = 5_000
 """Up to this many points, all are classified, whatever it costs."""
@@ -65,6 +66,8 @@ def judged(data: Data, score: Score) -> Score:
 @lru_cache(maxsize=2)
 def unreduced_error(data: Data, seed: int) -> float:
     """The `nn_error` of the data itself, or on large data that of a sample of its points."""
+    if data.sequence:
+        return float(errors_in_time(data.X, _known_classes(data), seed).test.mean())
     queries, ranking = _data_neighbors(data)
     errors = classify(queries, ranking, _known_classes(data), *splits(data, seed))
     return 100 * int(errors.times_wrong.sum()) / max(int(errors.times_tested.sum()), 1)

@@ -22,6 +22,7 @@ from manibench_classification.labels import (
     unreduced_error,
 )
 from manibench_classification.protocol import RANKING_DEPTH, jackknife_groups, training_masks
+from manibench_classification.sequences import errors_in_time, holdout_errors_in_time
 
 
 @lru_cache(maxsize=1)
@@ -38,6 +39,8 @@ def nn_error(data: Data, output: Output) -> Score | None:
     labels = classes(data)
     if labels is None or output.embedding is None:
         return None
+    if data.sequence:
+        return _score(data, errors_in_time(output.embedding, labels, output.seed))
     queries, depth = choose_queries(*output.embedding.shape), RANKING_DEPTH
     while True:
         ranking = rank_neighbors(output.embedding, queries, depth)
@@ -54,6 +57,9 @@ def model_nn_error(data: Data, output: Output) -> Score | None:
     if labels is None:
         return None
     if output.neighbors is not None:
+        if data.sequence:
+            # Its few nearest are the frames just before and after, which may not judge it.
+            return None
         queries = choose_queries(len(labels))
         errors = classify(queries, output.neighbors[queries], labels, *splits(data, output.seed))
         score = _score(data, errors, queries)
@@ -61,7 +67,7 @@ def model_nn_error(data: Data, output: Output) -> Score | None:
         score = in_embedding
     else:
         return None
-    if (count := len(choose_queries(*data.X.shape))) < len(labels):
+    if not data.sequence and (count := len(choose_queries(*data.X.shape))) < len(labels):
         notes = score.note, f"no reduction is scored on {count} sampled points"
         score = replace(score, note="; ".join(filter(None, notes)))
     return replace(score, unreduced=unreduced_error(data, output.seed))
@@ -73,6 +79,9 @@ def holdout_nn_error(data: Data, output: Output, n_splits: int = HOLDOUT_SPLITS)
     labels = classes(data)
     if labels is None or output.refit is None:
         return None
+    if data.sequence:
+        in_time = holdout_errors_in_time(data.X, output.refit, labels, n_splits, output.seed)
+        return replace(_score(data, in_time), validation=None)
     groups = jackknife_groups(len(labels), output.seed)
     errors = []
     for mask in training_masks(labels, n_splits, output.seed):
@@ -107,11 +116,12 @@ def _sample_note(queries: IntArray, n: int) -> str:
     return f"from a sample of {len(queries)} of the {n} points" if len(queries) < n else ""
 
 
-def _score(data: Data, errors: Errors, queries: IntArray) -> Score:
+def _score(data: Data, errors: Errors, queries: IntArray | None = None) -> Score:
+    """Without `queries`, the errors are those of a sequence."""
     tested = np.where(errors.times_tested, errors.times_tested, np.nan)
     score = Score(
         float(errors.test.mean()),
-        _sample_note(queries, len(data.X)),
+        "split in blocks of time" if queries is None else _sample_note(queries, len(data.X)),
         splits=errors.test,
         validation=errors.validation,
         replicates=errors.replicates,

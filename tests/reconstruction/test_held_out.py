@@ -12,7 +12,7 @@ from manibench import Data, InputError, Output
 from manibench.numerics.holdout import folds, short_blocks
 from manibench_atlas import Atlas
 from manibench_basic.estimators import PCA
-from manibench_classification import sequences
+from manibench_classification.metrics import holdout_nn_error, model_nn_error, nn_error
 from manibench_reconstruction.completion import completion_error
 from manibench_reconstruction.decoding import decode, reconstruction_error
 from manibench_reconstruction.pose import pose_error
@@ -169,8 +169,10 @@ def test_classes_of_frames_are_judged_across_blocks_of_time():
     """Labels that only time predicts must score as chance, and those that recur as perfect."""
     rng = np.random.default_rng(0)
     path, by_time = rng.normal(size=(800, 30)).cumsum(axis=0), rng.integers(2, size=40).repeat(20)
-    errors = sequences.errors_in_time(path, by_time, seed=0)
-    held = sequences.holdout_errors_in_time(path, lambda *both: both, by_time, 5, seed=0)
-    assert min(errors.test.mean(), errors.validation.mean()) > 30
-    np.testing.assert_allclose(held.test, errors.test[:5])
-    assert not sequences.errors_in_time(path + 999 * by_time[:, None], by_time, 0).test.any()
+    data, output = Data(path, by_time, sequence=True), Output(path, refit=lambda *both: both)
+    score, held = nn_error(data, output), holdout_nn_error(data, output)
+    assert nn_error(replace(data, sequence=False), output).value < 10
+    assert min(score.value, score.validation.mean()) > 30
+    np.testing.assert_allclose(held.splits, score.splits[:5])
+    assert model_nn_error(data, output).unreduced == score.value
+    assert nn_error(data, Output(path + 999 * by_time[:, None])).value == 0

@@ -112,7 +112,8 @@ def test_shortcuts_stay_near_the_full_energy_and_ignore_row_order_and_scale():
 def test_the_steps_of_a_fit_name_themselves(caplog):
     with caplog.at_level("INFO", "manibench.progress"):
         fit(SHEET)
-    assert caplog.messages[:2] == ["proposing charts", "refining charts, round 1"]
+    steps = ["finding neighbours", "proposing charts", "refining charts, round 1"]
+    assert caplog.messages[:3] == steps
 
 
 @pytest.mark.parametrize("distance", [50, 1e7])

@@ -44,6 +44,15 @@ def test_a_leaderboard_says_on_how_many_data_sets(noted, run, tables):
     assert f"x: On 2 of 3 data sets, such as a: {NOTE}" in notes
 
 
+def test_a_leaderboard_has_a_metrics_note_that_holds_on_all_its_data_sets(run, tables):
+    def noted(method, data, note):
+        return run(method, data=data, metrics={"m": Measurement(0.5, True, note=note)})
+
+    records = [r for data in "ab" for r in (noted("x", data, "Widened."), noted("y", data, data))]
+    notes = tables(records)["leaderboard.real-fixed-m-d2"].notes
+    assert [note for note in notes if note.startswith(("x", "y"))] == ["x: Widened."]
+
+
 def test_pictures_tell_it_once(noted, contents, filled, tmp_path):
     records = [noted()]
     store = filled(tmp_path, records, {"embedding": np.eye(60, 2)})

@@ -135,8 +135,15 @@ def board_caveats(board: Leaderboard) -> list[str]:
 
 
 def _notes_across(board: Leaderboard, name: str) -> Iterator[str]:
-    """What the estimator says on a leaderboard's data sets, by one example if that varies."""
+    """What the metric says on all of a leaderboard's data sets, and the estimator on any."""
     entries = [(c.dataset.title, c.entries[name]) for c in board.comparisons if name in c.entries]
+    rests = {
+        note_parts(entry.finished[seed], score)[1]
+        for _, entry in entries
+        for seed, score in entry.scores.items()
+    }
+    if len(rests) == 1:
+        yield from filter(None, rests)
     said = {data: " ".join(notes) for data, entry in entries if (notes := _estimator_notes(entry))}
     if said:
         data, text = next(iter(said.items()))

@@ -285,7 +285,7 @@ def test_shuffling_rows_changes_no_decision(tmp_path_factory, seed, n, marks, he
     pool["late decimals"][: n // 2] = row[: n // 2] % 5
     frame = pd.DataFrame({name: pool[name] for name in rng.choice(list(pool), 4, replace=False)})
     frame = frame.assign(a=rng.integers(9, 99, n), b=rng.integers(0, 9, n), kind=row % 3)
-    cells = frame.astype(str).map(lambda cell: cell.replace(".", marks[1]))
+    cells = frame.map(lambda cell: str(cell).replace(".", marks[1]))
     path = tmp_path_factory.mktemp("table") / "t.csv"
 
     def decisions(order):

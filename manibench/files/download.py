@@ -88,7 +88,7 @@ def _retrieve(address: str, checksum: str, path: Path, progress: bool) -> None:
 
     pooch.get_logger().setLevel("WARNING")
     columns = *Progress.get_default_columns(), DownloadColumn()
-    with Progress(*columns, console=Console(stderr=True), disable=not progress) as display:
+    with Progress(*columns, console=Console(stderr=True, quiet=not progress)) as display:
         bar = _Bar(display, path.name)
         pooch.retrieve(address, checksum, path.name, path.parent, progressbar=bar)
 

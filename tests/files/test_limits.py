@@ -66,7 +66,7 @@ WRITERS = {
     "parquet": lambda path: pd.DataFrame({"x": list(ZEROS)}).to_parquet(path),
     "mat": lambda path: savemat(path, {"s": {"X": ZEROS}}, do_compression=True),
     "npz": lambda path: sparse.save_npz(path, sparse.csr_array(ZEROS + 1)),
-    "h5ad": lambda path: anndata.AnnData(obsm={"X_pca": ZEROS}).write_h5ad(
+    "h5ad": lambda path: anndata.AnnData(ZEROS[:, :1], obsm={"X_pca": ZEROS}).write_h5ad(
         path, compression="gzip"
     ),
 }

@@ -24,8 +24,8 @@ COMPILED_OUTSIDE_WINDOWS = {"annoy"}
 
 
 def without_wheels(system: str, python: str) -> set[str]:
-    """What `.[test]` would build. Like pip, this prefers a newer source to an older wheel."""
-    command = [find_uv_bin(), "pip", "compile", "pyproject.toml", "--extra=test", "--quiet"]
+    """What `.[all]` would build. Like pip, this prefers a newer source to an older wheel."""
+    command = [find_uv_bin(), "pip", "compile", "pyproject.toml", "--extra=all", "--quiet"]
     command += [f"--python={sys.executable}", "--format=pylock.toml"]
     command += [f"--python-platform={system}", f"--python-version={python}"]
     environment = os.environ | {"MACOSX_DEPLOYMENT_TARGET": OLDEST_MACOS}

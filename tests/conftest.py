@@ -32,7 +32,8 @@ class SkipWhatIsAbsent:
     @staticmethod
     def _excused(report):
         for name in ABSENT:
-            if report.failed and f"No module named '{name}'" in report.longreprtext:
+            signs = f"No module named '{name}'", f"needs the module {name}."
+            if report.failed and any(sign in report.longreprtext for sign in signs):
                 report.outcome = "skipped"
                 report.longrepr = report.fspath, 0, f"Skipped: {name} is not installed"
         return report

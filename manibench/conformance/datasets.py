@@ -1,0 +1,34 @@
+"""The checks on a data set."""
+
+from typing import Any
+
+from manibench.conformance.common import LIMITS, Checks, Sandbox, require
+from manibench.run.job import check_required
+from manibench.run.loading import Loaded, load
+from manibench.specs import Dataset
+
+
+def dataset_checks(
+    dataset: Dataset, params: dict[str, Any], here: Sandbox, elsewhere: Sandbox
+) -> Checks:
+    """By title. `elsewhere` is a second process, in which a load must repeat."""
+    check_required("dataset", dataset.name, params)
+
+    def loaded(sandbox: Sandbox = here) -> Loaded:
+        worker, log = sandbox
+        return load(dataset, params, 0, worker, LIMITS, log)
+
+    def repeats() -> None:
+        same = loaded().checksum == loaded(elsewhere).checksum
+        require(same, "Two loads with one seed differ. Accept `seed`, and draw from it.")
+
+    def fits_its_dims() -> None:
+        width = loaded().data.X.shape[1]
+        valid = dataset.dims and all(1 <= dim <= width for dim in dataset.dims)
+        require(valid, f"dims must be from 1 to {width}, but is {dataset.dims}.")
+
+    return {
+        "Loads finite data, with a label and truth for each row": loaded,
+        "Repeats under its seed, in another process": repeats,
+        "Has as many columns as its default dims": fits_its_dims,
+    }

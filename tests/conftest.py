@@ -1,5 +1,6 @@
 import compileall
 import os
+import signal
 import sys
 from importlib.util import find_spec
 from pathlib import Path
@@ -42,6 +43,8 @@ class SkipWhatIsAbsent:
 def pytest_configure(config):
     # As a plugin it also reaches the doctests, which lie outside this folder.
     config.pluginmanager.register(SkipWhatIsAbsent())
+    # A shell's background job ignores Ctrl-C, and so would the commands that the tests interrupt.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     if sys.dont_write_bytecode and not hasattr(config, "workerinput"):
         # Or each of the hundreds of processes that the tests start would compile the source again.
         for source in ("manibench", "plugins"):

@@ -1,5 +1,6 @@
 """Each wrapper against the bare library, and on input that the library alone gets wrong."""
 
+import doctest
 from importlib import import_module
 
 import numpy as np
@@ -96,6 +97,12 @@ def test_a_wrapper_is_its_library(make, name, library, dim, params, fixed):
     np.testing.assert_array_equal(ours.fit_transform(X), bare.fit_transform(X))
     if name != "densmap":
         np.testing.assert_array_equal(ours.transform(NEW), bare.transform(NEW))
+
+
+@pytest.mark.parametrize("plugin", ["umap", "pacmap", "trimap"])
+def test_the_docstring_examples_of_a_wrapper_that_compiles_on_import(plugin):
+    failed, attempted = doctest.testmod(import_module(f"manibench_{plugin}.estimator"))
+    assert attempted > failed == 0
 
 
 def test_trimap_is_its_library(make):

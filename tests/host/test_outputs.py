@@ -112,4 +112,5 @@ def test_nn_error_is_scikit_learns_on_the_stored_embedding_of_every_method(
             record.method
         )
         checked.add(record.method.name)
-    assert checked == set(table.method) == installed().methods.specs.keys() - {"custom"}
+    embedding = {name for name, method in installed().methods.specs.items() if method.embeds}
+    assert checked == set(table.method) == embedding - {"custom"}

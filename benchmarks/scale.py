@@ -184,6 +184,13 @@ def _give_up(*_: Any) -> None:
     raise TimeoutError(f"stopped after {MOST_SECONDS} s")
 
 
+def _peak_bytes() -> int:
+    if sys.platform == "darwin":
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    # On Linux, getrusage would start from the peak of the process that started this one.
+    return 1024 * int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0])
+
+
 def _measure(name: str, folder: Path, metric: str, params: dict[str, Any]) -> Cost:
     method = installed().methods.specs[name]
     factory = pkgutil.resolve_name(method.estimator)
@@ -199,7 +206,7 @@ def _measure(name: str, folder: Path, metric: str, params: dict[str, Any]) -> Co
         model.fit(data.X)
         signal.alarm(0)
         seconds, clock = time.process_time() - start, time.perf_counter() - start_clock
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    gigabytes = _peak_bytes() / 1e9
     caveat = getattr(model, "embedding_caveat_", "")
     # Numba times itself by the clock.
     aside = sum(compiling) * min(1, seconds / clock)
@@ -208,7 +215,6 @@ def _measure(name: str, folder: Path, metric: str, params: dict[str, Any]) -> Co
         function = pkgutil.resolve_name(installed().metrics[metric].function)
         found = function(data, Output(model.embedding_))
         score = found if isinstance(found, Score) else Score(found)
-    gigabytes = peak / 1e9 * (1 if sys.platform == "darwin" else 1024)
     clock, bare = clock - sum(compiling), sum(library) - aside if library else math.nan
     return Cost(seconds - aside, gigabytes, score, caveat, aside, clock, bare, model.embedding_)
 

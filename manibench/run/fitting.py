@@ -2,10 +2,11 @@
 
 import math
 import numbers
+import sys
 import time
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -137,9 +138,13 @@ def _ready(recipe: Recipe, limits: Limits, X: FloatArray) -> Any:
 
 @contextmanager
 def _timing(fitted: Fitted) -> Iterator[None]:
+    """Compiling is left out, since no warm-up reaches every kernel that a library may pick."""
+    compiling: list[float] = []
+    events = sys.modules.get("numba.core.event")
     start = time.perf_counter()
-    yield
-    fitted.seconds += time.perf_counter() - start
+    with events.install_timer("numba:compile", compiling.append) if events else nullcontext():
+        yield
+    fitted.seconds += time.perf_counter() - start - sum(compiling)
 
 
 def _read(kind: OutputKind, estimator: Any, X: FloatArray, fitted: Fitted, timed: bool) -> None:

@@ -46,7 +46,7 @@ class _Layout(LibraryEmbedder):
         return needed + 24 * n_samples * self._neighbors(n_samples)
 
     def warm_up(self, n_samples: int = 0) -> None:
-        """Compile the kernels that umap-learn uses on so many points. Its search takes a minute."""
+        """Compile most of the kernels that umap-learn uses on so many points."""
         reached = [size for size in _KERNEL_SIZES if size <= n_samples]
         _compile(self._keeps_density, max(reached, default=_KERNEL_SIZES[0]))
 

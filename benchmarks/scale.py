@@ -11,7 +11,7 @@
     threads    a fit on two threads, against the same fit on one
     neighbors  how far approximate neighbours move nn_error at 10,000 images
 
-All of it takes about half an hour, and needs the `umap` and `pacmap` extras. Sections that are run
+All of it takes about 40 minutes, and needs the `umap` and `pacmap` extras. Sections that are run
 together share their fits. `--share` scales every size, for a trial that judges no target. A
 measurement that fails, or a fit that takes over 15 minutes, gets a row that says so.
 

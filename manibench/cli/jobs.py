@@ -65,7 +65,7 @@ def run_job(job: Job, journal_folder: Path, at_once: int) -> None:
             journal.write(run_id=run.record.run_id, fitted=run.fitted, progress=share, line=line)
     except InputError as error:
         journal.write(errors=[str(error)], progress=1)
-    journal.write(notes=store.damage_warnings())
+    journal.write(notes=store.damage_warnings(), ended=True)
 
 
 def close_workers() -> None:

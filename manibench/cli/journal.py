@@ -1,6 +1,7 @@
 """How jobs, on whatever machine, tell the command what they have done: a file each."""
 
 import json
+import os
 import uuid
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -37,10 +38,14 @@ class Journal:
     doing: str = ""
     progress: float = 0.0
     _read: dict[Path, int] = field(default_factory=dict)
+    _ended: set[str] = field(default_factory=set)
 
     def catch_up(self) -> None:
         """Read what the jobs have added."""
-        for path in sorted(self.folder.glob("*.jsonl"), key=lambda path: path.stat().st_mtime):
+        # This runs several times a second, and a sweep may have thousands of jobs behind it.
+        names = set(os.listdir(self.folder)) - self._ended  # noqa: PTH208
+        active = (self.folder / name for name in names if name.endswith(".jsonl"))
+        for path in sorted(active, key=lambda path: path.stat().st_mtime):
             start = self._read.get(path, 0)
             with path.open("rb") as file:
                 file.seek(start)
@@ -52,5 +57,7 @@ class Journal:
                 self.errors |= dict.fromkeys(event.get("errors", ()))
                 self.notes |= dict.fromkeys(event.get("notes", ()))
                 self.lines += filter(None, [event.get("line")])
+                if event.get("ended"):
+                    self._ended.add(path.name)
                 if run_id := event.get("run_id"):
                     self.fitted[run_id] = event["fitted"] or self.fitted.get(run_id, False)

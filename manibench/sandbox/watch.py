@@ -3,6 +3,7 @@
 import contextlib
 import time
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import psutil
 
@@ -22,14 +23,18 @@ class Watch:
     scanned: float = field(default_factory=time.monotonic)
     children: list[psutil.Process] = field(default_factory=list)
 
+    @cached_property
+    def _process(self) -> psutil.Process:
+        return psutil.Process(self.stage.pid)
+
     def growth(self) -> int:
         """Bytes that the worker and its children have taken since the stage began."""
         total = self.stage.baseline
         with contextlib.suppress(psutil.Error):
-            process = psutil.Process(self.stage.pid)
             if time.monotonic() - self.scanned > _CHILD_SCAN_SECONDS:
-                self.children, self.scanned = process.children(recursive=True), time.monotonic()
-            total = process.memory_info().rss
+                self.children = self._process.children(recursive=True)
+                self.scanned = time.monotonic()
+            total = self._process.memory_info().rss
         for child in self.children:
             with contextlib.suppress(psutil.Error):
                 # Only a child's own pages count. Those that it shares are the worker's already.

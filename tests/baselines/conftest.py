@@ -18,7 +18,7 @@ COMPILED = {"tsne", "umap", "densmap", "pacmap", "localmap", "trimap"}
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Keep the libraries that compile on one worker, so that they compile once."""
+    """Keep the libraries that compile on one worker, so that later tests find their caches full."""
     for item in items:
         params = item.callspec.params if hasattr(item, "callspec") else {}
         if any(isinstance(value, str) and value in COMPILED for value in params.values()):

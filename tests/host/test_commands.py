@@ -5,8 +5,11 @@ import shlex
 
 import numpy as np
 import pytest
+from sklearn.neighbors import KNeighborsClassifier
 
+from manibench import Results
 from manibench.store import Store
+from manibench_classification.protocol import training_masks
 
 COLUMNS = (
     "run_id dataset dataset_params method params dim seed selection metric value status message"
@@ -24,7 +27,14 @@ def test_the_main_command(lab, need_data):
     assert list(values.index) == [2, 10, 20, 30]
     assert (values.model_nn_error.atlas < values.model_nn_error.lle)[[10, 20, 30]].all()
     assert values.model_nn_error.lle.equals(values.nn_error.lle)
-    assert values.nn_error.atlas[2] > values.model_nn_error.atlas[2] + 10
+    table = Results(lab.cwd / "reports/local").embedding("atlas", 2)
+    Y, y = table[["x1", "x2"]].to_numpy(), np.unique(table.label, return_inverse=True)[1]
+    right = [
+        KNeighborsClassifier(1).fit(Y[train], y[train]).score(Y[~train], y[~train])
+        for train in training_masks(y, 100, 0)
+    ]
+    in_embedding = pytest.approx(100 * (1 - np.mean(right)))
+    assert values.nn_error.atlas[2] == in_embedding != values.model_nn_error.atlas[2]
     assert f"{values.model_nn_error.atlas[10]:.2f}" in done.stdout
     assert (values.n_charts.atlas <= 159).all()
     assert (values.fit_seconds > 0).all(axis=None)

@@ -90,7 +90,7 @@ def test_after_pca_a_method_is_still_scored_against_the_unreduced_data(blobs):
     assert scores["holdout_nn_error"] < 20
 
 
-@pytest.mark.xdist_group("conformance")
+@pytest.mark.xdist_group("compiled")
 def test_nn_error_is_scikit_learns_on_the_stored_embedding_of_every_method(
     tmp_path, monkeypatch, warm_compare
 ):

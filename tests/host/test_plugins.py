@@ -30,7 +30,7 @@ def warm_sandboxes(workers, monkeypatch, tmp_path):
     monkeypatch.setattr(conformance, "_sandbox", map(nullcontext, sandboxes).__next__)
 
 
-@pytest.mark.xdist_group("conformance")
+@pytest.mark.xdist_group("compiled")
 @pytest.mark.filterwarnings("ignore:.*(Equal rows land apart|dim)")
 @pytest.mark.parametrize(
     "name",

@@ -1,5 +1,6 @@
 import re
 from pathlib import Path
+from urllib.parse import unquote
 
 REPORTS = Path(__file__).parents[2] / "reports"
 
@@ -13,4 +14,6 @@ def test_the_reference_reports_are_small_and_have_no_dead_link():
         text = page.read_text("utf-8")
         links = set(re.findall(r'<a [^>]*href="([^"]*)"', text))
         places = {f"#{name}" for name in re.findall(r' id="([^"]*)"', text)}
-        assert links - places == {"results.csv"}, page
+        embedded = {link for link in links if link.startswith("data:application/x-bibtex;")}
+        assert all("@" in unquote(link) for link in embedded), page
+        assert links - places - embedded == {"results.csv"}, page

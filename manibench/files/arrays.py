@@ -137,8 +137,10 @@ def from_arrays(arrays: Mapping[str, Any], options: Options) -> Table:
         free = {name: arrays[name].shape for name in names if name not in taken}
         matrices = [name for name, shape in free.items() if sum(s > 1 for s in shape) > 1]
         matrices = matrices or [name for name, shape in free.items() if len(shape) == 2]
+        if not free:
+            raise InputError("It holds no array of points.")
         if len(matrices) != 1:
-            choices = listing([repr(name) for name in matrices or names])
+            choices = listing([repr(name) for name in matrices or free])
             raise InputError(f"Choose the array of points with dataset.key: {choices}.")
         key = matrices[0]
     return replace(

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from manibench.errors import InputError
 from manibench.files import arrays, folders, grid, matlab, records, text
-from manibench.files.options import Options, require_extra
+from manibench.files.options import TEXT_SUFFIXES, Options, require_extra
 from manibench.files.table import Table, listing
 
 _TEXT_OPTIONS = {"header", "separator", "decimal", "encoding", "transpose"}
 # Each format's reader, the options that only some readers take, and the module of its extra.
 _FORMATS: dict[str, tuple[Callable[[Path, Options], Table], set[str], str]] = {
-    **dict.fromkeys(text.SUFFIXES, (grid.read_text, _TEXT_OPTIONS, "")),
+    **dict.fromkeys(TEXT_SUFFIXES, (grid.read_text, _TEXT_OPTIONS, "")),
     "xlsx": (grid.read_xlsx, {"header", "sheet", "decimal", "transpose"}, "openpyxl"),
     "parquet": (records.read_parquet, set(), "pyarrow"),
     "arff": (records.read_arff, {"encoding"}, ""),
@@ -58,7 +58,7 @@ def reading(path: Path) -> Iterator[None]:
 def _file_format(path: Path) -> str:
     *_, inner, suffix = ["", *path.name.lower().split(".")]
     if suffix == "gz" and inner in _FORMATS:
-        if inner not in (*text.SUFFIXES, "mtx", "arff"):
+        if inner not in (*TEXT_SUFFIXES, "mtx", "arff"):
             raise InputError("Cannot read it while it is gzipped. Unpack it first.")
         suffix = inner
     if suffix not in _FORMATS:

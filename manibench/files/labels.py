@@ -17,10 +17,9 @@ from manibench.files.arrays import Npy
 from manibench.files.cells import as_text, is_missing, number
 from manibench.files.columns import find_ids
 from manibench.files.formats import reading
-from manibench.files.options import Name, Options
+from manibench.files.options import LABEL_FILE, Name, Options
 from manibench.files.table import Table, find, folded, listing
 
-_FILE = re.compile(rf"(.+\.(npy|{'|'.join(text.SUFFIXES)}))(?::(.+))?", re.IGNORECASE)
 # In a code this short, such as a letter or a genotype, case has a meaning.
 _CASED_CODE_LENGTH = 2
 
@@ -69,7 +68,7 @@ def check_classes(table: Table, column: int, names: list[Name], classes: IntArra
 
 def with_label_file(table: Table, options: Options, source: Path) -> tuple[Table, Options]:
     """If the label is `FILE` or `FILE:COLUMN`, set that file's columns beside the table's."""
-    match = _FILE.fullmatch(str(options.label))
+    match = LABEL_FILE.fullmatch(str(options.label))
     if not match or folded(match[0]) in map(folded, [*table.names, *table.beside]):
         return table, options
     given = Path(match[1]).expanduser()

@@ -1,38 +1,55 @@
 """The reader of MATLAB files. A struct's fields count as variables, such as `data.X`."""
 
 import struct
+import warnings
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 from scipy.io import matlab
 
+from manibench.errors import InputError
 from manibench.files.arrays import from_arrays, unpacked_size
 from manibench.files.matrix import require_size
-from manibench.files.options import Options, require_extra
-from manibench.files.table import Table
+from manibench.files.options import LABEL_FILE, Options, require_extra
+from manibench.files.table import Table, folded, listing
 
-_COMPRESSED = 15
+_COMPRESSED, _REFERENCE = 15, 0xDD000000
+# Where formats 7 and 7.3 keep the contents of objects.
+_OBJECTS = {"__function_workspace__", "#subsystem#"}
 
 
 def read_mat(path: Path, options: Options) -> Table:
-    """SciPy reads formats up to 7. Format 7.3 is HDF5."""
-    version = matlab.matfile_version(str(path))[0]
-    if version == 2:
-        require_extra("h5py", "mat")
-        import h5py
+    """The matrix of points, with the other variables beside it."""
+    # Both libraries warn of objects, which matter only if they were asked for.
+    with warnings.catch_warnings(action="ignore"):
+        variables = _variables(path)
+    arrays = dict(_flatten({k: v for k, v in variables.items() if k[0].isalpha()}, ""))
+    asked = [name for name in (options.key, options.label) if isinstance(name, str)]
+    lacking = {folded(n) for n in asked if not LABEL_FILE.fullmatch(n)} - set(map(folded, arrays))
+    if _OBJECTS & variables.keys() and (lacking or not any(a.ndim > 1 for a in arrays.values())):
+        raise InputError(
+            "It holds objects such as string, categorical or table, which cannot be read. Save "
+            "them with cellstr or table2array."
+            + (f" Its other variables are: {listing(list(arrays))}." if arrays else "")
+        )
+    return from_arrays(arrays, options)
 
-        with h5py.File(path) as file:
-            require_size(unpacked_size(file))
-            variables = {name: _from_hdf5(file[name]) for name in file if not name.startswith("#")}
-    else:
+
+def _variables(path: Path) -> dict[str, Any]:
+    """SciPy reads formats up to 7. Format 7.3 is HDF5."""
+    if (version := matlab.matfile_version(str(path))[0]) < 2:
         require_size(sum(_variable_sizes(path)) if version else path.stat().st_size)
-        variables = matlab.loadmat(path, simplify_cells=True, spmatrix=False)
-    own = {name: value for name, value in variables.items() if not name.startswith("__")}
-    return from_arrays(dict(_flatten(own, "")), options)
+        return dict(matlab.loadmat(path, simplify_cells=True, spmatrix=False))
+    require_extra("pymatreader", "mat")
+    import h5py
+    import pymatreader
+
+    with h5py.File(path) as file:
+        require_size(unpacked_size(file))
+    return dict(pymatreader.read_mat(path))
 
 
 def _variable_sizes(path: Path) -> Iterator[int]:
@@ -49,15 +66,21 @@ def _variable_sizes(path: Path) -> Iterator[int]:
 
 
 def _flatten(fields: dict[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
-    for name, value in fields.items():
+    for name, value in sorted(fields.items()):
         if isinstance(value, list) and value and all(isinstance(item, dict) for item in value):
             value = {field: [item.get(field) for item in value] for field in value[0]}
         if isinstance(value, dict):
             yield from _flatten(value, f"{prefix}{name}.")
         elif isinstance(value, list) or getattr(value, "dtype", None) == np.dtype(object):
             yield prefix + name, _from_cells(value)
-        elif value is not None:
+        elif not _is_object(value):
             yield prefix + name, value if hasattr(value, "shape") else np.asarray(value)
+
+
+def _is_object(value: Any) -> bool:
+    """Whether it is what either library leaves in the place of a MATLAB object."""
+    is_reference = getattr(value, "shape", ()) == (6,) and value[0] == _REFERENCE
+    return value is None or is_reference or isinstance(value, matlab.MatlabOpaque)
 
 
 def _from_cells(cells: Any) -> Any:
@@ -67,20 +90,3 @@ def _from_cells(cells: Any) -> Any:
     if all(isinstance(c, np.ndarray) and c.size and c.shape == cells[0].shape for c in cells):
         return np.array(list(cells))
     return np.fromiter((None if getattr(c, "size", 1) == 0 else c for c in cells), object)
-
-
-def _from_hdf5(node: Any) -> Any:
-    """A variable as `loadmat` would give it."""
-    if "MATLAB_empty" in node.attrs or "MATLAB_object_decode" in node.attrs:
-        return None
-    if not hasattr(node, "dtype") and "MATLAB_sparse" not in node.attrs:
-        return {name: _from_hdf5(field) for name, field in node.items()}
-    if "MATLAB_sparse" in node.attrs:
-        parts: Any = tuple(node[name][()] if name in node else [] for name in ("data", "ir", "jc"))
-        return sparse.csc_array(parts, (int(node.attrs["MATLAB_sparse"]), len(parts[2]) - 1))
-    array = node[()].T
-    if node.attrs.get("MATLAB_class") in ("char", b"char"):
-        array = np.array([row.astype("<u2").tobytes().decode("utf-16-le") for row in array])
-    elif array.dtype == object:
-        return [_from_hdf5(node.file[reference]) for reference in array.ravel()]
-    return array.squeeze()[()]

@@ -10,6 +10,8 @@ from manibench.errors import InputError
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space": " "}
 DECIMALS = {"point": ".", "comma": ","}
+TEXT_SUFFIXES = "csv", "tsv", "txt", "tab", "dat", "data", "xyz", "vec", "gz"
+LABEL_FILE = re.compile(rf"(.+\.(npy|{'|'.join(TEXT_SUFFIXES)}))(?::(.+))?", re.IGNORECASE)
 
 Name = str | int
 Names = Name | Sequence[Name] | None

@@ -17,8 +17,6 @@ from manibench.files.cells import is_number
 from manibench.files.matrix import require_size
 from manibench.files.options import SEPARATORS
 
-SUFFIXES = "csv", "tsv", "txt", "tab", "dat", "data", "xyz", "vec", "gz"
-
 # Among word vectors, a quotation mark that does not enclose the word is a part of it.
 _WORD_WITH_QUOTE = re.compile(r'^(?!"(?:[^"]|"")*" )"\S*(?= [-+.\deE ]+$)')
 

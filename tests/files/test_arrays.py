@@ -2,6 +2,7 @@ import os
 import pickle
 import struct
 import warnings
+from contextlib import contextmanager
 from pathlib import Path
 
 import anndata
@@ -172,7 +173,7 @@ def test_mat_has_structs(tmp_path):
     with pytest.raises(InputError, match=r"'data\.meta\.y'"):
         load(path, label="y")
     savemat(path, {"train": {"X": X, "y": Y}, "test": {"X": X[:9], "y": Y[:9]}})
-    with pytest.raises(InputError, match=r"'train\.X', 'test\.X'"):
+    with pytest.raises(InputError, match=r"'test\.X', 'train\.X'"):
         load(path)
     assert_clean(load(path, key="train.X", label="train.y"))
     savemat(path, {"cells": np.array(list(zip(X, NAMES, strict=True)), [("x", "O"), ("y", "O")])})
@@ -189,13 +190,22 @@ def test_empty_label_in_a_mat_file_is_missing(tmp_path, empty):
     assert set(load(path, label="y", missing="drop").labels) == set(NAMES)
 
 
-def test_mat_7_3_has_matrices_structs_cells_and_sparse_matrices(tmp_path):
-    def put(group, name, array, kind):
-        group[name] = np.atleast_2d(array).T
-        group[name].attrs["MATLAB_class"] = np.bytes_(kind)
-        return group[name]
+def put(group, name, array, kind):
+    group[name] = np.atleast_2d(array).T
+    group[name].attrs["MATLAB_class"] = np.bytes_(kind)
+    return group[name]
 
-    with h5py.File(path := tmp_path / "t.mat", "w", userblock_size=512) as file:
+
+@contextmanager
+def mat_7_3(path):
+    with h5py.File(path, "w", userblock_size=512) as file:
+        yield file
+    with path.open("r+b") as file:
+        file.write(b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM")
+
+
+def test_mat_7_3_has_matrices_structs_cells_and_sparse_matrices(tmp_path):
+    with mat_7_3(path := tmp_path / "t.mat") as file:
         data, refs = file.create_group("data"), file.create_group("#refs#")
         put(data, "X", X, "double")
         put(data, "y", Y.astype(float), "double")
@@ -206,11 +216,23 @@ def test_mat_7_3_has_matrices_structs_cells_and_sparse_matrices(tmp_path):
         stored, counts = sparse.csc_array(X), file.create_group("counts")
         counts.attrs["MATLAB_sparse"] = np.uint64(len(X))
         counts.update(data=stored.data, ir=np.uint64(stored.indices), jc=np.uint64(stored.indptr))
-    with path.open("r+b") as file:
-        file.write(b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM")
     assert_clean(load(path, key="data.X", label="data.y"))
     assert_clean(data := load(path, key="counts", label="names"))
     assert data.labels.tolist() == NAMES.tolist()
+
+
+@pytest.mark.parametrize("kind", ["string", "categorical"])
+def test_matlab_object_is_refused_by_name_only_if_it_is_needed(tmp_path, kind):
+    with mat_7_3(path := tmp_path / "t.mat") as file:
+        put(file, "X", X, "double")
+        put(file, "y", Y.astype(float), "double")
+        put(file, "species", np.uint32([0xDD000000, 2, 1, 1, 1, 1]), kind)
+        file.create_group("#subsystem#")
+    np.save(tmp_path / "y.npy", Y)
+    for label in "y", "y.npy":
+        assert_clean(load(path, label=label))
+    with pytest.raises(InputError, match=r"cellstr.*other variables are: X, y\."):
+        load(path, label="species")
 
 
 @pytest.mark.parametrize("form", ["ascii", "binary_little_endian", "binary_big_endian"])

@@ -16,11 +16,18 @@ import numpy as np
 from manibench.errors import InputError
 from manibench.files.cells import as_text, is_number, number, numbers
 from manibench.files.columns import is_id_name, is_text
-from manibench.files.layout import HEADER_HINT, find_decimal, find_header, sample_rows
+from manibench.files.layout import HEADER_HINT, find_decimal, find_header
 from manibench.files.matrix import Matrix, require_size
 from manibench.files.options import DECIMALS, SEPARATORS, Options
 from manibench.files.table import Table, find, folded, listing
-from manibench.files.text import Row, find_separator, open_text, split_rows
+from manibench.files.text import (
+    Row,
+    find_separator,
+    open_text,
+    sample_lines,
+    sample_rows,
+    split_rows,
+)
 
 MAX_WORKBOOK_GB = 1
 """The most XML that a workbook may unpack to. It is far slower to read than text."""
@@ -32,7 +39,8 @@ _BATCH_CELLS = 4000
 def read_text(path: Path, options: Options) -> Table:
     """CSV and its relatives, and word vectors."""
     with open_text(path, options.encoding) as file:
-        separator = options.separator or find_separator(file)
+        lines = sample_lines(file)
+        separator = options.separator or find_separator([text for _, text in lines[:10]])
         separator = SEPARATORS.get(separator, separator)
         skipped = 0
 
@@ -45,7 +53,13 @@ def read_text(path: Path, options: Options) -> Table:
         sizes = len(top) == 2 and re.fullmatch(r"\d+ (\d+) ?", " ".join(top[0]))
         if sizes and options.header is None and 1 < int(sizes[1]) == len(top[1]) - 1:
             skipped, options = 1, replace(options, header=False)
-        return _read_rows(rows, options, separator)
+        # An open quote means that a line may be only a part of a row.
+        if any(text.count('"') % 2 for _, text in lines):
+            return _read_rows(rows, sample_rows(rows()), options, separator)
+        drawn = (
+            (n, cells) for n, text in lines for _, cells in split_rows([text], separator, False)
+        )
+        return _read_rows(rows, sample_rows(drawn), options, separator)
 
 
 def read_xlsx(path: Path, options: Options) -> Table:
@@ -76,7 +90,8 @@ def read_xlsx(path: Path, options: Options) -> Table:
         if others:
             titles = listing([repr(other.title) for other in [sheet, *others]])
             raise InputError(f"Choose one of its sheets with dataset.sheet: {titles}.")
-        table = _read_rows(list(rows(sheet)).__iter__, replace(options, decimal=mark), "")
+        filled = list(rows(sheet))
+        table = _read_rows(filled.__iter__, sample_rows(filled), replace(options, decimal=mark), "")
         chosen = [f"Read the sheet {sheet.title!r}."] * (len(book.worksheets) > 1)
         return replace(table, notes=[*chosen, *table.notes])
 
@@ -90,12 +105,18 @@ def _length(cells: list[str]) -> int:
     return next(i for i in range(len(cells), 0, -1) if cells[i - 1].strip())
 
 
-def _read_rows(rows: Callable[[], Iterator[Row]], options: Options, separator: str) -> Table:
+def _read_rows(
+    rows: Callable[[], Iterator[Row]], sample: list[Row], options: Options, separator: str
+) -> Table:
     """`rows` starts at the top each time that it is called. A sheet has no separator."""
     head = list(islice(rows(), _HEAD_ROWS + (options.header or 0)))
     if len(head) < 2:
         raise InputError("It has fewer than two rows.")
-    sample = sample_rows(rows())
+    if not sample:
+        raise InputError(
+            "Found no column of plain numbers, without units or thousands separators. If there is "
+            "one, set dataset.separator."
+        )
     has_header, start = find_header(head, sample, options)
     if start == len(head) or not (sample := [row for row in sample if row[0] >= head[start][0]]):
         raise InputError("It has no rows of numbers below the header.")
@@ -137,14 +158,7 @@ def _parse(rows: Iterator[Row], names: list[str], decimal: str, options: Options
         or folded(name) == folded(str(label))
     }
     while batch := list(islice(rows, 1 + _BATCH_CELLS // width)):
-        for line, row in batch:
-            if any(map(str.strip, row[width:])):
-                raise InputError(
-                    f"Row {line} has {_length(row)} cells, but the table has {width} columns. Name "
-                    "every column, and quote cells that hold the separator. If extra tabs only "
-                    f"line the cells up, set dataset.separator=space. Otherwise {HEADER_HINT}."
-                )
-        cells = np.array([row[:width] + [""] * (width - len(row)) for _, row in batch], object)
+        cells = np.array([c if len(c) == width else _fitted(n, c, width) for n, c in batch], object)
         block, kept = np.empty(cells.shape), np.isin(np.arange(width), list(texts))
         for part in kept, ~kept:
             block[:, part] = numbers(cells[:, part], decimal)
@@ -159,6 +173,17 @@ def _parse(rows: Iterator[Row], names: list[str], decimal: str, options: Options
         require_size(8 * len(values))
     matrix = Matrix.of(np.frombuffer(values).reshape(-1, width))
     return Table(names, matrix, {c: np.array(t, object) for c, t in texts.items()}, lines=lines)
+
+
+def _fitted(line: int, cells: list[str], width: int) -> list[str]:
+    """A row with blank cells added or cut off at its end."""
+    if _length(cells) > width:
+        raise InputError(
+            f"Row {line} has {_length(cells)} cells, but the table has {width} columns. Name every "
+            "column, and quote cells that hold the separator. If extra tabs only line the cells "
+            f"up, set dataset.separator=space. Otherwise {HEADER_HINT}."
+        )
+    return cells[:width] + [""] * (width - len(cells))
 
 
 def _transposed(table: Table) -> Table:

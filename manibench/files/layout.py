@@ -3,10 +3,8 @@
 Both are judged against a sample of all the rows, which is the same in any order of them.
 """
 
-import heapq
 import re
 from collections import Counter
-from collections.abc import Iterable
 from itertools import islice, pairwise
 from statistics import median_high
 
@@ -14,23 +12,12 @@ from manibench.errors import InputError
 from manibench.files.cells import is_missing_number, is_number, number
 from manibench.files.options import Options
 from manibench.files.table import folded
-from manibench.files.text import Row, checksum
+from manibench.files.text import Row
 
 HEADER_HINT = "give the header's row number as dataset.header, or dataset.header=false for none"
 
 _COULD_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _COMPARED_ROWS = 20
-
-
-def sample_rows(rows: Iterable[Row]) -> list[Row]:
-    """Up to 100 rows that hold numbers, drawn by their content and not by their place."""
-    drawn = heapq.nsmallest(100, rows, key=lambda row: checksum("\0".join(row[1])))
-    if sample := [row for row in drawn if any(map(is_number, row[1]))]:
-        return sample
-    raise InputError(
-        "Found no column of plain numbers, without units or thousands separators. If there is "
-        "one, set dataset.separator."
-    )
 
 
 def find_header(head: list[Row], sample: list[Row], options: Options) -> tuple[bool, int]:

@@ -19,6 +19,7 @@ from manibench.files.options import SEPARATORS
 
 # Among word vectors, a quotation mark that does not enclose the word is a part of it.
 _WORD_WITH_QUOTE = re.compile(r'^(?!"(?:[^"]|"")*" )"\S*(?= [-+.\deE ]+$)')
+_MAY_HOLD_NUMBER = re.compile(r"\d|true|false", re.IGNORECASE).search
 
 Row = tuple[int, list[str]]
 """A row's number in the file, and its cells."""
@@ -70,10 +71,21 @@ def _quoted(word: re.Match[str]) -> str:
     return '"' + word[0].replace('"', '""') + '"'
 
 
-def find_separator(file: Iterable[str]) -> str:
+def sample_lines(lines: Iterable[str]) -> list[tuple[int, str]]:
+    """Up to 100 lines that may hold numbers, drawn by their content and not by their place."""
+    numbered = (line for line in enumerate(lines, start=1) if _MAY_HOLD_NUMBER(line[1]))
+    # The last line may lack its ending. Unlike `hash`, a checksum is the same in every process.
+    return heapq.nsmallest(100, numbered, key=lambda line: zlib.crc32(line[1].rstrip().encode()))
+
+
+def sample_rows(rows: Iterable[Row]) -> list[Row]:
+    """`sample_lines` for rows that are split already."""
+    numeric = (row for row in rows if any(map(is_number, row[1])))
+    return heapq.nsmallest(100, numeric, key=lambda row: zlib.crc32("\0".join(row[1]).encode()))
+
+
+def find_separator(lines: list[str]) -> str:
     """The one that yields most numbers in rows of one length. Commas can also be decimal marks."""
-    # Drawn by content, so that the order of the rows does not matter.
-    lines = heapq.nsmallest(10, filter(re.compile(r"\d").search, file), key=checksum)
 
     def numbers(separator: str) -> int:
         by_length: Counter[int] = Counter()
@@ -85,8 +97,3 @@ def find_separator(file: Iterable[str]) -> str:
     marks = [mark for mark in SEPARATORS.values() if mark != " "]
     delimited = 2 * sum("\t" in line or ";" in line for line in lines) > len(lines)
     return max(marks if delimited and any(map(numbers, marks)) else [*marks, " "], key=numbers)
-
-
-def checksum(text: str) -> int:
-    """A number to draw rows by. Unlike `hash`, it is the same in every process."""
-    return zlib.crc32(text.encode())

@@ -65,6 +65,9 @@ VARIANTS = {
     "title of numbers": "Exported,2024,12,31\n" + CLEAN,
     "numbers in a text cell": csv(FRAME.assign(note="lot 1 2 3 4 5 6"), sep="\t"),
     "spaces and a cell of two lines": csv(FRAME.assign(note='a "b"\nc'), sep=" "),
+    "a middle cell of three lines": csv(
+        FRAME.assign(note="lot 1,2\nlot 3,4\nlot 5,6")[["a", "note", "b", "c", "kind"]]
+    ),
     "group names": "size,,shape,\n" + CLEAN,
     "Excel's hint": "sep=;\n" + csv(sep=";"),
     "label in capitals": CLEAN.replace("kind", " KIND "),
@@ -355,6 +358,16 @@ def test_separator_is_found_wherever_the_incomplete_rows_stand(read):
     blanks = ["NA,NA,NA,ant"] * 90
     for rows in blanks + ROWS, ROWS + blanks:
         assert_clean(read("\n".join([HEADER, *rows]), missing="drop"))
+
+
+def test_a_few_complete_rows_are_found_among_thousands_without_numbers(read):
+    blanks = [f"NA,NA,NA,{'x' * (i % 97)}{'y' * (i // 97)}" for i in range(9000)]
+    assert_clean(read("\n".join([HEADER, *ROWS, *blanks]), missing="drop"))
+
+
+def test_table_of_only_truth_values_is_read(read):
+    flags = pd.DataFrame(X > 5, columns=list("abc"))
+    np.testing.assert_array_equal(read(csv(flags), label=None).X, flags)
 
 
 def test_genes_that_begin_with_id_are_features(read):

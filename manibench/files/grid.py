@@ -26,6 +26,7 @@ from manibench.files.text import (
     open_text,
     sample_lines,
     sample_rows,
+    split_line,
     split_rows,
 )
 
@@ -40,7 +41,9 @@ def read_text(path: Path, options: Options) -> Table:
     """CSV and its relatives, and word vectors."""
     with open_text(path, options.encoding) as file:
         lines = sample_lines(file)
-        separator = options.separator or find_separator([text for _, text in lines[:10]])
+        # A line with an open quote may be only a part of a row.
+        whole = [text for _, text in lines if not text.count('"') % 2]
+        separator = options.separator or find_separator(whole or [text for _, text in lines])
         separator = SEPARATORS.get(separator, separator)
         skipped = 0
 
@@ -53,12 +56,9 @@ def read_text(path: Path, options: Options) -> Table:
         sizes = len(top) == 2 and re.fullmatch(r"\d+ (\d+) ?", " ".join(top[0]))
         if sizes and options.header is None and 1 < int(sizes[1]) == len(top[1]) - 1:
             skipped, options = 1, replace(options, header=False)
-        # An open quote means that a line may be only a part of a row.
-        if any(text.count('"') % 2 for _, text in lines):
+        if len(whole) < len(lines):
             return _read_rows(rows, sample_rows(rows()), options, separator)
-        drawn = (
-            (n, cells) for n, text in lines for _, cells in split_rows([text], separator, False)
-        )
+        drawn = ((line, split_line(text, separator)) for line, text in lines)
         return _read_rows(rows, sample_rows(drawn), options, separator)
 
 

@@ -54,6 +54,7 @@ def open_text(path: Path, encoding: str | None = None) -> Iterator[IO[str]]:
 
 def split_rows(lines: Iterable[str], separator: str, strict: bool = True) -> Iterator[Row]:
     """Each row's number and cells. The separator ` ` stands for any run of spaces and tabs."""
+    # pandas is quicker, but silently cuts a row that is too long if it begins one of its chunks.
     if separator == " ":
         lines = (text.replace("\t", " ").strip(" \r\n") + "\n" for text in lines)
         lines = (_WORD_WITH_QUOTE.sub(_quoted, text) for text in lines)
@@ -65,6 +66,11 @@ def split_rows(lines: Iterable[str], separator: str, strict: bool = True) -> Ite
     except csv.Error as error:
         if strict:
             raise InputError(f"Row {line} is malformed ({error}). Check its quotes.") from error
+
+
+def split_line(text: str, separator: str) -> list[str]:
+    """One line's cells, even if it is only a part of a row."""
+    return next((cells for _, cells in split_rows([text], separator, strict=False)), [])
 
 
 def _quoted(word: re.Match[str]) -> str:
@@ -86,10 +92,11 @@ def sample_rows(rows: Iterable[Row]) -> list[Row]:
 
 def find_separator(lines: list[str]) -> str:
     """The one that yields most numbers in rows of one length. Commas can also be decimal marks."""
+    lines = lines[:10]
 
     def numbers(separator: str) -> int:
         by_length: Counter[int] = Counter()
-        for _, cells in split_rows(lines, separator, strict=False):
+        for cells in (split_line(text, separator) for text in lines):
             by_length[len(cells)] += sum(map(is_number, cells))
         return max(by_length.values(), default=0)
 

@@ -365,6 +365,15 @@ def test_a_few_complete_rows_are_found_among_thousands_without_numbers(read):
     assert_clean(read("\n".join([HEADER, *ROWS, *blanks]), missing="drop"))
 
 
+@pytest.mark.parametrize("marks", [(",", "."), (";", ","), ("\t", ","), (" ", ".")])
+@pytest.mark.parametrize("seed", range(8))
+def test_cells_of_two_lines_do_not_hide_the_separator(read, marks, seed):
+    note = np.random.default_rng(seed).choice(["fine", "see\nlot 2"], N)
+    frame = pd.DataFrame({"a": X[:, 0] > 5, "note": note, "b": X[:, 1]})
+    data = read(csv(frame, sep=marks[0], decimal=marks[1]), label=None)
+    np.testing.assert_array_equal(data.X, frame[["a", "b"]].astype(float))
+
+
 def test_table_of_only_truth_values_is_read(read):
     flags = pd.DataFrame(X > 5, columns=list("abc"))
     np.testing.assert_array_equal(read(csv(flags), label=None).X, flags)

@@ -18,7 +18,7 @@ from manibench.run.plan import Grid, plan
 from manibench.run.preview import preview
 from manibench.run.provenance import scrub
 from manibench.run.runner import Runner
-from manibench.run.saving import Run, commit
+from manibench.run.saving import Run, commit, supersede
 from manibench.run.selection import select
 from manibench.sandbox.limits import GB, Failure, Limits, total_memory
 from manibench.sandbox.worker import Worker
@@ -74,10 +74,16 @@ def with_embedding(job: Job, loaded: Loaded, store: Store, worker: Worker, limit
     if not job.imported:
         return job
     named = job.source if isinstance(job.source, str) else job.method.name
-    with scratch_log(store, f"The embedding {named} cannot be used.") as log:
-        subsample = preparation_of(job.dataset, job.dataset_params).get("subsample")
-        arguments = job.source, subsample, loading_limits(limits)
-        source = worker.call(log, importing.read, *arguments, keeping=loaded.kept)
+    subsample = preparation_of(job.dataset, job.dataset_params).get("subsample")
+    try:
+        with scratch_log(store, f"The embedding {named} cannot be used.") as log:
+            arguments = job.source, subsample, loading_limits(limits)
+            source = worker.call(log, importing.read, *arguments, keeping=loaded.kept)
+    except InputError as error:
+        # The scores of what the file held before must not pass for those of the file as it is.
+        if isinstance(job.source, str) and Path(job.source).expanduser().is_file():
+            supersede(store, request_hash(job, None, job.params), scrub(str(error)))
+        raise
     return replace(job, source=source)
 
 

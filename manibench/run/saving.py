@@ -6,8 +6,9 @@ from datetime import UTC, datetime
 import numpy as np
 
 from manibench.outputs import EMBEDDING
-from manibench.store import Arrays, Store
-from manibench.store.records import Record, from_json, to_json
+from manibench.run.fingerprint import digest
+from manibench.store import Arrays, Store, current
+from manibench.store.records import Record, RunId, from_json, to_json
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,15 @@ def commit(store: Store, run: Run) -> Run:
         else:
             record = stored
     return replace(run, record=record, arrays=arrays)
+
+
+def supersede(store: Store, request: str, message: str) -> None:
+    """Put a failure in the place of a request's runs. They count again once they are recalled."""
+    for old in current(store.records(request)):
+        run_id = RunId.of(request, digest("failed"), old.selection)
+        about = old.dataset, old.method, old.dim, old.seed, old.selection
+        failed = Record(run_id, *about, "failed", message, command=old.command)
+        commit(store, Run(replace(failed, environment=old.environment), {}))
 
 
 def same_fit(first: Arrays, second: Arrays) -> bool:

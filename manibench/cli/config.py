@@ -103,5 +103,6 @@ def _check_choices(arguments: Mapping[str, Argument]) -> None:
         options = GlobalHydra.instance().config_loader().get_group_options(group)
         if options and (name := str(argument.values[0])) not in options:
             if extra := _EXTRAS.get(name):
-                raise InputError(f'{name} needs an extra: pip install ".[{extra}]"')
+                install = f'pip install -e ".[{extra}]"'
+                raise InputError(f"{name} needs an extra. In your clone, run: {install}")
             raise unknown(group, name, options)

@@ -69,7 +69,7 @@ def require_extra(module: str, extra: str) -> None:
     """Name the command that installs a format's library, if it is absent."""
     if find_spec(module) is None:
         raise InputError(
-            f'This format needs {module}. In the project\'s folder, run: pip install ".[{extra}]"'
+            f'This format needs {module}. In your clone, run: pip install -e ".[{extra}]"'
         )
 
 

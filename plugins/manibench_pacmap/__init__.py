@@ -13,7 +13,7 @@ def manibench_methods() -> list[manibench.Method]:
             params={"n_neighbors": 10},
             grid={"n_neighbors": (2, 3, 5, 10, 20, 40)},
             developed_on=GRID_DEVELOPED_ON,
-            requires={"pacmap": 'pip install ".[pacmap]"'},
+            requires={"pacmap": 'pip install -e ".[pacmap]" (in your clone of manibench)'},
             citation="Wang, Huang, Rudin and Shaposhnik, Understanding how dimension reduction "
             "tools work: an empirical approach to deciphering t-SNE, UMAP, TriMap, and PaCMAP for "
             "data visualization, JMLR, 2021",
@@ -25,7 +25,7 @@ def manibench_methods() -> list[manibench.Method]:
             params={"n_neighbors": 10},
             grid={"n_neighbors": (2, 3, 5, 10, 20, 40)},
             developed_on=GRID_DEVELOPED_ON,
-            requires={"pacmap": 'pip install ".[pacmap]"'},
+            requires={"pacmap": 'pip install -e ".[pacmap]" (in your clone of manibench)'},
             citation="Wang, Sun, Huang and Rudin, Dimension reduction with locally adjusted "
             "graphs, AAAI, 2025",
             summary="LocalMAP: PaCMAP that adjusts its pairs as it goes, to part clusters",

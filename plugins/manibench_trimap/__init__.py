@@ -13,7 +13,7 @@ def manibench_methods() -> list[manibench.Method]:
             params={"n_inliers": 12},
             grid={"n_inliers": (2, 3, 6, 12, 24, 40)},
             developed_on=GRID_DEVELOPED_ON,
-            requires={"trimap": 'pip install ".[trimap]"'},
+            requires={"trimap": 'pip install -e ".[trimap]" (in your clone of manibench)'},
             citation="Amid and Warmuth, TriMap: large-scale dimensionality reduction using "
             "triplets, arXiv:1910.00204, 2019",
             summary="TriMap: keeps which of two points is nearer to a third",

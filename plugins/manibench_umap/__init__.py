@@ -16,7 +16,7 @@ def manibench_methods() -> list[manibench.Method]:
             citation="McInnes, Healy and Melville, UMAP: uniform manifold approximation and "
             "projection for dimension reduction, arXiv:1802.03426, 2018",
             summary="UMAP: lays out a fuzzy neighbour graph by attraction and repulsion",
-            requires={"umap": 'pip install ".[umap]"'},
+            requires={"umap": 'pip install -e ".[umap]" (in your clone of manibench)'},
         ),
         manibench.Method(
             name="densmap",
@@ -27,6 +27,6 @@ def manibench_methods() -> list[manibench.Method]:
             citation="Narayan, Berger and Cho, Assessing single-cell transcriptomic variability "
             "through density-preserving data visualization, Nature Biotechnology, 2021",
             summary="densMAP: UMAP that also keeps each point's local density",
-            requires={"umap": 'pip install ".[umap]"'},
+            requires={"umap": 'pip install -e ".[umap]" (in your clone of manibench)'},
         ),
     ]

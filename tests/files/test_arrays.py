@@ -127,7 +127,7 @@ def test_damaged_or_foreign_file_gets_a_message(tmp_path, suffix):
 def test_missing_extra_gives_the_install_command(tmp_path, monkeypatch, suffix):
     monkeypatch.setattr(options, "find_spec", lambda name: None)
     (tmp_path / f"t.{suffix}").touch()
-    with pytest.raises(InputError, match=rf'pip install "\.\[{suffix}\]"'):
+    with pytest.raises(InputError, match=rf'pip install -e "\.\[{suffix}\]"'):
         load(tmp_path / f"t.{suffix}")
 
 

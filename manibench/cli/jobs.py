@@ -12,6 +12,7 @@ from manibench.run.execution import execute, limits_of, previewed, scratch_log, 
 from manibench.run.job import Job
 from manibench.run.loading import Loaded, load
 from manibench.run.plan import metrics_for, suits
+from manibench.run.provenance import literal
 from manibench.sandbox.limits import Limits
 from manibench.sandbox.worker import Worker
 from manibench.store import Store
@@ -61,7 +62,7 @@ def run_job(job: Job, journal_folder: Path, at_once: int) -> None:
             journal.write(notes=[f"Leaving out {job.method.name}: {reason}."], progress=1)
         job = with_embedding(job, loaded, store, worker, limits)
         for run, share in execute(job, loaded, store, worker, limits):
-            line = _line(run.record) if run.fitted else ""
+            line = _line(run.record, job) if run.fitted else ""
             journal.write(run_id=run.record.run_id, fitted=run.fitted, progress=share, line=line)
     except InputError as error:
         journal.write(errors=[str(error)], progress=1)
@@ -98,9 +99,12 @@ def _notes(job: Job, loaded: Loaded) -> list[str]:
     ]
 
 
-def _line(record: Record) -> str:
-    seconds = record.metrics.get("fit_seconds")
-    where = f"{record.method.name} on {record.dataset.title}, d = {record.dim}, seed {record.seed}"
+def _line(record: Record, job: Job) -> str:
+    method, seconds = record.method, record.metrics.get("fit_seconds")
+    varied = {k: v for k, v in method.params.items() if k in job.grid or k in method.changed}
+    settings = ", ".join(f"{name}={literal(value)}" for name, value in varied.items())
+    who = f"{method.name} ({settings})" if settings else method.name
+    where = f"{who} on {record.dataset.title}, d = {record.dim}, seed {record.seed}"
     return f"{where}: {record.status}" + (f" in {seconds.value:.3g} s" if seconds else "")
 
 

@@ -63,6 +63,7 @@ def test_every_launcher_gives_the_same_scores(lab):
         done = lab.run(*sweep, "grid.projection.draw=[1,2]", *options)
         assert "warning" not in done.stderr.lower()
         assert "lle on blobs, d = 2, seed 1: ok in" in done.stderr
+        assert "projection (draw=2) on blobs, d = 2, seed 1: ok in" in done.stderr
     assert len(lab.scores("basic")) == 4
     assert lab.scores("basic") == lab.scores("joblib") == lab.scores("submitit_local")
     lab.wait_for(lambda: not lab.processes())

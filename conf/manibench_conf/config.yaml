@@ -7,23 +7,23 @@ defaults:
   - override hydra/hydra_logging: none
 
 dim: null                   # a number, auto (estimated) or a list; null is the data set's default
-seed: 0                     # drives sampling, the splits and each method's random_state
+seed: 0                     # fixes the samples, the splits and each method's random_state
 metrics: default            # default, all, or a list of names
 metric: {}                  # metric.<name>.<parameter>: a metric's own setting
 embeddings: null            # a list of embeddings made elsewhere: files, or keys of an h5ad's obsm
-out: reports/local          # the result store and its report
+out: reports/local          # the folder for the runs and their report
 
-timeout: 900                # seconds for each fit, and for loading
-memory_gb: null             # for each fit; null shares half of the machine's memory between jobs
+timeout: 900                # limit in seconds for each fit, and for loading the data
+memory_gb: null             # limit for each fit; null shares half of the machine's memory
 threads: 1                  # for each fit
 
-tune: false                 # try each method's default grid
+tune: false                 # try several settings of each method, and report the best
 grid: {}                    # grid.<method>.<parameter>: a list to choose from, or one value to fix
 tune_dim: false             # choose among the values of dim too
 select: validation          # validation, oracle (best on test), or a list of both
-select_by: trustworthiness  # what tuning goes by on data without labels
+select_by: trustworthiness  # the metric that tuning uses on data without labels
 
-published: false            # run the settings behind the data set's published figures
+published: false            # use the settings of the data set's published results, and show both
 thumbnails: false           # store the images of image data, and draw them in the report
 
 hydra:

@@ -1,4 +1,4 @@
-"""Reads `key=value` arguments by Hydra's grammar. A path is taken as it is typed."""
+"""Reads `name=value` arguments by Hydra's grammar. A path is taken as it is typed."""
 
 import os
 from collections.abc import Collection, Iterable
@@ -97,11 +97,13 @@ def _plain(element: Any) -> Any:
 
 def _advice(text: str, key: str, value: str, reason: str) -> str:
     if "=" not in text:
-        return f"Cannot read {text!r} as key=value: it has no =."
+        return f"Cannot read {text!r} as name=value: it has no =."
+    if value.endswith(","):
+        return f"Cannot read {text!r}: nothing follows the comma. Put no spaces between values."
     if value.startswith("[") and value.endswith("]") and not set(value) & set("'\""):
         items = ",".join(f'"{item.strip()}"' for item in value[1:-1].split(","))
         return f"Cannot read {text!r}. Put each item of the list in quotes: '{key}=[{items}]'"
     return (
-        f"Cannot read {text!r} as key=value ({reason}). "
-        "Put text with special characters in two kinds of quotes: 'key=\"text\"'."
+        f"Cannot read {text!r} as name=value ({reason.partition(' expecting ')[0]}). "
+        f"Put text with special characters in two kinds of quotes: '{key}=\"text\"'."
     )

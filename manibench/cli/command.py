@@ -26,8 +26,8 @@ _HYDRA_FLAGS = {"--hydra-help", "--shell-completion", "-sc", "--info", "-i"}
 
 def add_sweep_arguments(parser: argparse.ArgumentParser) -> None:
     """The arguments that describe a sweep."""
-    parser.add_argument("overrides", nargs="*", metavar="KEY=VALUE")
-    parser.add_argument("-m", "--multirun", "-r", "--run", action="store_true", help="optional")
+    parser.add_argument("overrides", nargs="*", metavar="NAME=VALUE")
+    parser.add_argument("-m", "--multirun", "-r", "--run", action="store_true", help="not needed")
     parser.add_argument("-cd", "--config-dir", help="a folder with presets in experiment/")
 
 

@@ -1,22 +1,21 @@
 """`manibench list`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from rich.console import Console
 from rich.table import Table
 
 from manibench.hooks import PROJECT
-from manibench.registry import Catalogue, Origin, Registry, defaults, missing_requirement
+from manibench.registry import Catalogue, Origin, defaults, missing_requirement
 from manibench.run.provenance import literal
 from manibench.specs import REQUIRED, Dataset, Method, Metric
 
 
-def print_registry(registry: Registry) -> None:
+def print_catalogues(catalogues: Iterable[Catalogue[Any]]) -> None:
     """Print each declaration, with what a user may set."""
     console = Console(markup=False, emoji=False, highlight=False)
     console.width = console.width if console.is_terminal else 200
-    catalogues: list[Catalogue[Any]] = [registry.methods, registry.datasets, registry.metrics]
     for catalogue in catalogues:
         console.print(f"{catalogue.kind.capitalize()}s", style="bold")
         table = Table(box=None, show_header=False)

@@ -6,13 +6,16 @@ import sys
 from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from manibench.cli.console import say
-from manibench.errors import InputError, unknown
+from manibench.cli.mistakes import unknown_command, unknown_plugin
+from manibench.errors import InputError
 from manibench.hooks import PROJECT
-from manibench.registry import installed
+from manibench.registry import Catalogue, installed
 
 KINDS = ("method", "dataset", "metric")
+_STORE = "the folder that you gave as out, if you gave one"
 
 
 def main() -> None:
@@ -48,7 +51,7 @@ def _dispatch(arguments: list[str]) -> int:
         parser = argparse.ArgumentParser(f"manibench {word}", description=command.__doc__)
         return command(parser, arguments[1:])
     if "=" not in word and not word.startswith(("-", "~")):
-        raise unknown("command", word, [*_COMMANDS, "--help"])
+        raise unknown_command(word, [*_COMMANDS, "--help"])
     from manibench.cli.command import run_command
 
     return run_command(arguments)
@@ -56,10 +59,17 @@ def _dispatch(arguments: list[str]) -> int:
 
 def _list(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     """Show the methods, data sets and metrics of every installed plugin."""
-    from manibench.cli.listing import print_registry
+    from manibench.cli.listing import print_catalogues
 
-    parser.parse_args(arguments)
-    print_registry(installed())
+    registry = installed()
+    kinds: dict[str, Catalogue[Any]] = {
+        "methods": registry.methods,
+        "datasets": registry.datasets,
+        "metrics": registry.metrics,
+    }
+    parser.add_argument("kind", nargs="?", choices=kinds, help="show only these")
+    kind = parser.parse_args(arguments).kind
+    print_catalogues([kinds[kind]] if kind else kinds.values())
     return 0
 
 
@@ -70,13 +80,15 @@ def _outside_brackets(sign: str, text: str, most: int = 0) -> list[str]:
 
 def _report(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     """Rebuild the report of a result store. Further stores are copied into the first."""
-    parser.add_argument("stores", nargs="*", type=Path, default=[_default_store()], metavar="DIR")
+    parser.add_argument(
+        "stores", nargs="*", type=Path, default=[_default_store()], metavar="DIR", help=_STORE
+    )
     parser.add_argument("--out", type=Path, help="write the report here, and copy no runs")
     parser.add_argument("--methods", metavar="A,B", help="show only these methods")
     parser.add_argument(
         "--name", action="append", default=[], metavar="METHOD=TEXT", help="a name to display"
     )
-    parser.add_argument("--standalone", action="store_true", help="link only to results.csv")
+    parser.add_argument("--standalone", action="store_true", help="make a small page to share")
     options = parser.parse_intermixed_args(arguments)
     names = [_outside_brackets("=", name, 1) for name in options.name]
     for name, parts in zip(options.name, names, strict=True):
@@ -97,13 +109,17 @@ def _report(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
 
 def _export(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     """Write one run's coordinates, with each point's row, ID, label and scores."""
-    parser.add_argument("store", nargs="?", type=Path, default=_default_store(), metavar="DIR")
+    parser.add_argument(
+        "store", nargs="?", type=Path, default=_default_store(), metavar="DIR", help=_STORE
+    )
     parser.add_argument("--method")
-    parser.add_argument("--dataset", help="its name, or its file's")
+    parser.add_argument("--dataset", help="a data set's name, or the name of its file")
     parser.add_argument("--dim", type=int)
     parser.add_argument("--seed", type=int)
-    parser.add_argument("--run", help="a run's id, where the other options fit several")
-    parser.add_argument("--to", required=True, type=Path, help=".csv, .parquet, .npz or .h5ad")
+    parser.add_argument("--run", help="a run's id, if several runs match the other options")
+    parser.add_argument(
+        "--to", required=True, type=Path, metavar="FILE", help=".csv, .parquet, .npz or .h5ad"
+    )
     parser.add_argument("--data", type=Path, help="the run's h5ad file, if it has moved")
     parser.add_argument("--force", action="store_true", help="replace a file of that name")
     asked = parser.parse_args(arguments)
@@ -142,13 +158,15 @@ def _new_plugin(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
 
 
 def _check(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
-    """Run the conformance suite on a method, data set or metric."""
+    """Look for common mistakes in an installed method, data set or metric."""
     from manibench.cli.arguments import read_parameters
     from manibench.conformance import findings
 
     parser.add_argument("name")
     parser.add_argument("params", nargs="*", metavar="PARAMETER=VALUE")
     options = parser.parse_args(arguments)
+    if options.name not in installed().names:
+        raise unknown_plugin("plugin", options.name, installed().names)
     failures = 0
     for finding in findings(options.name, read_parameters(options.params)):
         print(finding, flush=True)

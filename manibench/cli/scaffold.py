@@ -11,9 +11,9 @@ from manibench.registry import installed
 from manibench.run.provenance import literal
 
 _EXAMPLES = {
-    "method": "manibench -m method={},pca dataset=digits",
-    "dataset": "manibench -m method=lle,pca dataset={}",
-    "metric": "manibench -m method=lle,pca dataset=digits metrics={}",
+    "method": "manibench method={},pca dataset=digits",
+    "dataset": "manibench method=lle,pca dataset={}",
+    "metric": "manibench method=lle,pca dataset=digits metrics={}",
 }
 
 

@@ -13,7 +13,8 @@ from omegaconf import DictConfig, OmegaConf
 from manibench.cli.arguments import MAX_JOBS, Argument, read_arguments
 from manibench.cli.config import NAME, PRESET, is_for_hydra, node
 from manibench.cli.console import say
-from manibench.errors import InputError, unknown
+from manibench.cli.mistakes import unknown_option, unknown_plugin
+from manibench.errors import InputError
 from manibench.registry import Catalogue, defaults, installed, missing_requirement
 from manibench.run.importing import embedding_name
 from manibench.run.job import Job, check_parameter, imported_job, make_job, settable
@@ -112,7 +113,7 @@ def _with_preset(base: DictConfig, given: Arguments) -> dict[str, Argument]:
     for key, argument in arguments.items():
         root, _, parameter = key.partition(".")
         if root not in base or root == "hydra":
-            raise unknown("option", root, [*groups, "experiment", *OPTIONS])
+            raise unknown_option(root, [*groups, "experiment", *OPTIONS, *_parameter_keys()])
         if not argument.values:
             raise InputError(f"{argument.text}: glob() chooses methods and data sets only.")
         if root in groups and parameter and not argument.adds:
@@ -121,11 +122,22 @@ def _with_preset(base: DictConfig, given: Arguments) -> dict[str, Argument]:
     return arguments
 
 
+def _parameter_keys() -> Iterator[str]:
+    for group, catalogue in installed().groups.items():
+        for spec in catalogue.specs.values():
+            yield from (f"{group}.{parameter}" for parameter in settable(spec))
+
+
 def _choices(group: str, catalogue: Catalogue[Any], arguments: Arguments, typed: bool) -> list[Any]:
     argument = arguments[group]
     if group == "method" and argument.values == [None]:
         return [None]
     if argument.glob is None:
+        for name in argument.values:
+            if isinstance(name, list):
+                raise InputError(f"Leave out the brackets: {group}={','.join(map(str, name))}")
+            if str(name) not in catalogue.specs:
+                raise unknown_plugin(catalogue.kind, str(name), catalogue.specs)
         specs = [catalogue[str(name)] for name in argument.values]
         for spec in specs if typed and group == "method" else ():
             if reason := missing_requirement(spec):

@@ -62,7 +62,7 @@ class Store:
     def existing(cls, root: Path) -> "Store":
         """The store in a folder that must already have one."""
         if not (root / "runs").is_dir():
-            raise InputError(f"{root} is not a result store: it has no folder `runs`.")
+            raise InputError(f"{root} is not a result store. Name the folder that you gave as out.")
         return cls(root)
 
     def save(self, record: Record, arrays: Mapping[str, NDArray[Any]]) -> None:

@@ -116,8 +116,9 @@ def checked(data: Data) -> Loaded:
         rows=np.arange(len(X)) if data.rows is None else np.asarray(data.rows),
         columns={str(name): _storable(values) for name, values in data.columns.items()},
     )
-    hasher.update(repr([names, *clean.columns]).encode())
-    for described in (clean.ids, clean.rows, *clean.columns.values()):
+    hasher.update(repr([names, *clean.columns, *clean.embeddings]).encode())
+    embeddings = map(_storable, clean.embeddings.values())
+    for described in (clean.ids, clean.rows, *clean.columns.values(), *embeddings):
         hasher.update(b"" if described is None else described.tobytes())
     return Loaded(clean, names, checksum, hasher.hexdigest()[:16])
 

@@ -18,7 +18,7 @@ from manibench.errors import InputError
 from manibench.registry import Catalogue, defaults, installed, missing_requirement
 from manibench.run.importing import embedding_name
 from manibench.run.job import Job, check_parameter, imported_job, make_job, settable
-from manibench.settings import OPTIONS, naming_the_option, read_settings
+from manibench.settings import OPTIONS, Settings, naming_the_option, read_settings
 from manibench.specs import REQUIRED
 
 Arguments = Mapping[str, Argument]
@@ -37,8 +37,13 @@ def jobs_of(base: DictConfig, given: Arguments) -> list[Job]:
     """The jobs that the arguments ask for on top of `base`, those on the same data together."""
     jobs: list[Job] = []
     imported: dict[str, Job] = {}
+    # Most jobs have the same options, and checking them takes longer than making a job.
+    settings: dict[str, Settings] = {}
     for options in configs_of(base, given):
-        for job in _jobs(options):
+        params, dataset_params = options.pop("method"), options.pop("dataset")
+        if (described := repr(options)) not in settings:
+            settings[described] = read_settings(options)
+        for job in _jobs(settings[described], params, dataset_params):
             if job.imported:
                 # One job serves, however many methods and dimensions are swept.
                 imported.setdefault(repr([data_key(job), job.source, job.metrics]), job)
@@ -91,10 +96,10 @@ def data_key(job: Job) -> str:
     return repr([job.dataset.name, sorted(job.dataset_params.items()), job.settings.seed])
 
 
-def _jobs(options: dict[str, Any]) -> Iterator[Job]:
-    params, dataset_params = options.pop("method"), options.pop("dataset")
+def _jobs(
+    settings: Settings, params: dict[str, Any], dataset_params: dict[str, Any]
+) -> Iterator[Job]:
     dataset = installed().datasets[dataset_params.pop(NAME)]
-    settings = read_settings(options)
     settings = replace(settings, out=str(Path(settings.out).expanduser()))
     if (name := params.pop(NAME)) is not None:
         yield make_job(settings, installed().methods[name], params, dataset, dataset_params)

@@ -19,6 +19,7 @@ from manibench.hooks import PROJECT
 
 _NUMERICS = f"{PROJECT}.numerics"
 _SITE_FOLDERS = {"site-packages", "dist-packages"}
+_PARSED_FILES = 1024
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ def fingerprint(package: str, *modules: str, unused: frozenset[str] = frozenset(
         whole = top != PROJECT and unit == top and root.submodule_search_locations
         for module, path in _package_files(root) if whole else _module_file(unit):
             if module not in sources and (module not in unused or module == name):
-                sources[module], imports = _read(module, path)
+                sources[module], imports = _parse(module, path.read_bytes())
                 pending.extend(imports)
     versions = _versions(libraries)
     return Fingerprint(digest(sources, versions, sys.version_info[:2]), versions)
@@ -102,7 +103,6 @@ def forget() -> None:
     """Look at the files afresh, in a process that outlives an edit."""
     PathFinder.invalidate_caches()
     fingerprint.cache_clear()
-    _read.cache_clear()
 
 
 _distributions = functools.cache(metadata.packages_distributions)
@@ -127,9 +127,8 @@ def _package_files(spec: ModuleSpec) -> Iterator[tuple[str, Path]]:
                 yield ".".join((spec.name, *path.relative_to(folder).with_suffix("").parts)), path
 
 
-@functools.cache
-def _read(module: str, path: Path) -> tuple[str, list[str]]:
-    content = path.read_bytes()
+@functools.lru_cache(_PARSED_FILES)
+def _parse(module: str, content: bytes) -> tuple[str, list[str]]:
     try:
         tree = ast.parse(content)
         imports = list(_imports(tree, module.rpartition(".")[0]))

@@ -1,23 +1,29 @@
-import json
+import importlib
+import io
 import os
 import shutil
 import subprocess
 import sys
 import time
-from contextlib import closing, nullcontext
-from importlib.metadata import entry_points
+from contextlib import chdir, closing, contextmanager, nullcontext, redirect_stderr, redirect_stdout
 from pathlib import Path
+from unittest.mock import patch
 
+import numpy as np
 import pandas as pd
 import psutil
 import pytest
+from sklearn.neighbors import KNeighborsClassifier
 
 from manibench import registry
+from manibench.cli.main import main
+from manibench.report.figures.plots import FigureError
 from manibench.run import fingerprint
 from manibench.sandbox.worker import Worker
+from manibench_classification.protocol import training_masks
 
 PROGRAM = "from manibench.cli.main import main; main()"
-# Drawing takes half of a small command's time, and few of these tests look at a figure.
+# Drawing takes most of a small command's time, and few of these tests look at a figure.
 UNDRAWN = (
     "import manibench.report.build as b; "
     "b._draw = lambda plots, _: {plot.name: b.FigureError('Not drawn') for plot in plots}; "
@@ -29,15 +35,21 @@ PATIENCE_SECONDS = 400
 
 
 class Lab:
-    """A user's working directory, with the zoo plugin installed beside it."""
+    """A user's working directory, with the zoo plugin installed beside it.
 
-    def __init__(self, root, warm):
-        self._warm, self._outputs = warm, [root / "stdout", root / "stderr"]
+    Attributes:
+        apart: Whether each command and each worker is a new process, as it is for a user. That
+            costs seconds of imports, so by default a command runs here, and borrows a worker.
+        draws: Whether a report has its figures.
+    """
+
+    def __init__(self, root, lend):
+        self._root, self._lend = root, lend
         self.cwd, self.site = root / "work", root / "site"
         self.cwd.mkdir()
         shutil.copytree(Path(__file__).with_name("zoo"), self.site)
         self.install("zoo", "zoo")
-        self.prelude = UNDRAWN
+        self.apart = self.draws = False
         # A limit on threads must come from manibench, or its test would prove nothing.
         self.env = {k: v for k, v in os.environ.items() if not k.endswith("_NUM_THREADS")}
         self.env["PYTHONPATH"] = str(self.site)
@@ -50,30 +62,62 @@ class Lab:
         (info / "entry_points.txt").write_text(f"[manibench]\n{package} = {module}\n")
 
     def start(self, *arguments, **options):
+        """Start a command in a new process."""
+        uses_submitit = any("submitit" in word for word in arguments)
+        program = UNDRAWN * (not self.draws) + IMPATIENT * uses_submitit + PROGRAM
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-        command = [sys.executable, "-P", "-c", self._program(arguments), *arguments]
+        command = [sys.executable, "-P", "-c", program, *arguments]
         return subprocess.Popen(command, cwd=self.cwd, env=self.env, **pipes, **options)
 
-    def run(self, *arguments, status=0, **options):
-        """Run a command to its end. With no prelude it gets a new interpreter."""
-        if self._warm and self.prelude and not options:
-            returned, out, err = self._forked(arguments)
-        else:
-            process = self.start(*arguments, **options)
+    def run(self, *arguments, status=0):
+        """Run a command to its end."""
+        if self.apart:
+            process = self.start(*arguments)
             out, err = process.communicate(timeout=PATIENCE_SECONDS)
             returned = process.returncode
+        else:
+            returned, out, err = self._run_here(arguments)
         assert returned == status, out + err
         assert "Traceback" not in out + err
         return subprocess.CompletedProcess(arguments, status, out, err)
 
-    def _program(self, arguments):
-        return self.prelude + IMPATIENT * any("submitit" in word for word in arguments) + PROGRAM
+    def _run_here(self, arguments):
+        with (
+            self.entered(),
+            patch.object(sys, "argv", ["manibench", *arguments]),
+            redirect_stdout(io.StringIO()) as out,
+            redirect_stderr(io.StringIO()) as err,
+            pytest.raises(SystemExit) as end,
+        ):
+            main()
+        return end.value.code, out.getvalue(), err.getvalue()
 
-    def _forked(self, arguments):
-        request = {"program": self._program(arguments), "arguments": arguments, "env": self.env}
-        request |= {"cwd": self.cwd, "outputs": self._outputs, "seconds": PATIENCE_SECONDS}
-        print(json.dumps(request, default=str), file=self._warm.stdin, flush=True)
-        return int(self._warm.stdout.readline()), *(path.read_text() for path in self._outputs)
+    @contextmanager
+    def entered(self):
+        """Make this process one that was started in the lab, and leave no trace of it."""
+
+        def worker(threads):
+            return Worker(threads) if self.apart else self._lend()
+
+        def undrawn(plots, folder):
+            return {plot.name: FigureError("Not drawn") for plot in plots}
+
+        with chdir(self.cwd), patch.dict(os.environ), pytest.MonkeyPatch.context() as patches:
+            patches.syspath_prepend(self.site)
+            # Python takes two edits of one length within a second for the same file.
+            patches.setenv("PYTHONDONTWRITEBYTECODE", "1")
+            patches.setattr(sys, "dont_write_bytecode", True)
+            for module in ("cli.jobs", "notebook"):
+                patches.setattr(f"manibench.{module}.Worker", worker)
+            if not self.draws:
+                patches.setattr("manibench.report.build._draw", undrawn)
+            registry.installed.cache_clear()
+            try:
+                yield self
+            finally:
+                registry.installed.cache_clear()
+                fingerprint.forget()
+                _forgetting(self._root)()
 
     def results(self, out="reports/local"):
         return pd.read_csv(self.cwd / out / "results.csv")
@@ -102,56 +146,82 @@ class Lab:
             time.sleep(0.05)
 
 
-@pytest.fixture(scope="session")
-def warm():
-    """The process in `warm.py`. Only on Linux is it safe to fork after those imports."""
-    if sys.platform != "linux":
-        yield None
-        return
-    command = [sys.executable, "-P", Path(__file__).with_name("warm.py")]
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen(command, env=os.environ | {"OPENBLAS_NUM_THREADS": "1"}, **pipes) as host:
-        yield host
+class Borrowed:
+    """A worker that stays alive when its user is done with it."""
+
+    def __init__(self, worker):
+        self._worker = worker
+
+    def __getattr__(self, name):
+        return getattr(self._worker, name)
+
+    def close(self):
+        pass
+
+
+def _forgetting(folder):
+    """A function, which can be sent to a worker, that unloads all modules from this folder."""
+
+    def forget():
+        for name, module in list(sys.modules.items()):
+            if str(getattr(module, "__dict__", {}).get("__file__")).startswith(str(folder)):
+                del sys.modules[name]
+
+    return forget
 
 
 @pytest.fixture(scope="session")
 def workers():
-    """Two workers for tests of the built-in plugins, so that libraries load and compile once."""
+    """Two workers for all tests, so that libraries load and compile once."""
     with closing(Worker(1)) as first, closing(Worker(1)) as second:
         yield first, second
 
 
-@pytest.fixture
-def warm_compare(workers, monkeypatch):
-    """Has `manibench.compare` use the first of `workers`, which does not know the zoo."""
-    monkeypatch.setattr("manibench.notebook.Worker", lambda threads: workers[0])
-    monkeypatch.setattr("manibench.notebook.closing", nullcontext)
+@pytest.fixture(scope="session")
+def lend(workers, tmp_path_factory):
+    """Call it for one of `workers`, which then finds the modules that a new one would."""
+    forget = _forgetting(tmp_path_factory.getbasetemp())
+
+    def adopt(path):
+        sys.path[:], sys.dont_write_bytecode = path, True
+        importlib.invalidate_caches()
+        forget()
+
+    def lend(number=0):
+        workers[number].call(Path(os.devnull), adopt, sys.path)
+        return Borrowed(workers[number])
+
+    return lend
 
 
 @pytest.fixture
-def lab(tmp_path, warm):
-    return Lab(tmp_path, warm)
+def warm_compare(lend, monkeypatch):
+    """Has `manibench.compare` borrow its worker, for a test that must not see the zoo."""
+    monkeypatch.setattr("manibench.notebook.Worker", lambda threads: lend())
+
+
+@pytest.fixture
+def warm_check(lend, monkeypatch, tmp_path):
+    """Has `manibench.check` borrow its two workers."""
+    sandboxes = (nullcontext((lend(number), tmp_path / f"{number}.log")) for number in range(2))
+    monkeypatch.setattr("manibench.conformance._sandbox", sandboxes.__next__)
+
+
+@pytest.fixture
+def lab(tmp_path, lend):
+    return Lab(tmp_path, lend)
 
 
 @pytest.fixture(scope="module")
-def shared_lab(tmp_path_factory, warm):
-    return Lab(tmp_path_factory.mktemp("lab"), warm)
+def shared_lab(tmp_path_factory, lend):
+    return Lab(tmp_path_factory.mktemp("lab"), lend)
 
 
 @pytest.fixture
-def notebook(lab, monkeypatch):
+def notebook(lab):
     """The lab, for calls in this process."""
-    monkeypatch.chdir(lab.cwd)
-    monkeypatch.syspath_prepend(lab.site)
-    # Python takes two edits of one length within a second for the same file.
-    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
-    registry.installed.cache_clear()
-    assert "zoo" in entry_points(group="manibench").names
-    yield lab
-    registry.installed.cache_clear()
-    fingerprint.forget()
-    for name in [name for name in sys.modules if name.startswith("zoo")]:
-        del sys.modules[name]
+    with lab.entered():
+        yield lab
 
 
 @pytest.fixture
@@ -159,3 +229,18 @@ def blobs(notebook):
     from zoo_methods import blobs
 
     return blobs(labelled=True, seed=0)
+
+
+@pytest.fixture(scope="session")
+def scikit_learns_error():
+    """Call it for the 1-NN error of an embedding in percent, over the splits of seed 0."""
+
+    def error(Y, labels):
+        y = np.unique(labels, return_inverse=True)[1]
+        right = [
+            KNeighborsClassifier(1).fit(Y[train], y[train]).predict(Y[~train]) == y[~train]
+            for train in training_masks(y, 100, 0)
+        ]
+        return 100 * (1 - np.mean([split.mean() for split in right]))
+
+    return error

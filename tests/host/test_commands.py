@@ -5,20 +5,18 @@ import shlex
 
 import numpy as np
 import pytest
-from sklearn.neighbors import KNeighborsClassifier
 
 from manibench import Results
 from manibench.store import Store
-from manibench_classification.protocol import training_masks
 
 COLUMNS = (
     "run_id dataset dataset_params method params dim seed selection metric value status message"
 )
 
 
-def test_the_main_command(lab, need_data):
+def test_the_main_command(lab, need_data, scikit_learns_error):
     need_data("semeion.data")
-    lab.prelude = ""
+    lab.apart = lab.draws = True
     done = lab.run("-m", "method=atlas,lle", "dataset=semeion")
     rows = lab.results()
     assert set(COLUMNS.split()) <= set(rows.columns)
@@ -28,12 +26,7 @@ def test_the_main_command(lab, need_data):
     assert (values.model_nn_error.atlas < values.model_nn_error.lle)[[10, 20, 30]].all()
     assert values.model_nn_error.lle.equals(values.nn_error.lle)
     table = Results(lab.cwd / "reports/local").embedding("atlas", 2)
-    Y, y = table[["x1", "x2"]].to_numpy(), np.unique(table.label, return_inverse=True)[1]
-    right = [
-        KNeighborsClassifier(1).fit(Y[train], y[train]).score(Y[~train], y[~train])
-        for train in training_masks(y, 100, 0)
-    ]
-    in_embedding = pytest.approx(100 * (1 - np.mean(right)))
+    in_embedding = pytest.approx(scikit_learns_error(table[["x1", "x2"]].to_numpy(), table.label))
     assert values.nn_error.atlas[2] == in_embedding != values.model_nn_error.atlas[2]
     assert f"{values.model_nn_error.atlas[10]:.2f}" in done.stdout
     assert (values.n_charts.atlas <= 159).all()
@@ -46,7 +39,8 @@ def test_the_main_command(lab, need_data):
 
 @pytest.mark.parametrize("argument", ["--help", "list"])
 def test_help_and_list_import_nothing_heavy(lab, argument):
-    lab.env["PYTHONPROFILEIMPORTTIME"], lab.prelude = "1", ""
+    lab.env["PYTHONPROFILEIMPORTTIME"] = "1"
+    lab.apart = lab.draws = True
     done = lab.run(argument)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "pluggy" in imported
@@ -56,6 +50,7 @@ def test_help_and_list_import_nothing_heavy(lab, argument):
 
 def test_every_launcher_gives_the_same_scores(lab):
     pytest.importorskip("submitit")
+    lab.apart = True
     sweep = ["method=projection,lle", "-m", "dataset=blobs", "seed=1", "metrics=nn_error"]
     launchers = ("basic", "joblib", "submitit_local")
     for name in launchers:
@@ -147,6 +142,7 @@ def test_a_folder_named_by_the_time_gets_the_runs_and_the_report(lab):
 
 def test_a_job_that_dies_costs_only_its_own_runs(lab):
     pytest.importorskip("submitit")
+    lab.apart = True
     options = ["dataset=blobs", "metrics=spread", "hydra.sweeper.max_batch_size=1"]
     done = lab.run("method=parricide,columns", *options, "hydra/launcher=submitit_local", status=1)
     assert "The job for parricide on blobs, seed 0 ended early" in done.stderr

@@ -111,6 +111,16 @@ def test_an_edited_file_is_scored_afresh_and_a_wrong_one_costs_only_itself(lab):
     assert "made elsewhere" in done.stdout.lower()
 
 
+def test_two_files_of_the_same_points_each_have_their_own_embedding(lab):
+    anndata = pytest.importorskip("anndata")
+    X = np.random.default_rng(0).normal(size=(30, 3))
+    for gain in (1, 2):
+        anndata.AnnData(X, obsm={"X_own": gain * X[:, :2]}).write_h5ad(lab.cwd / f"{gain}.h5ad")
+    files = "dataset=file", "dataset.path=1.h5ad,2.h5ad"
+    lab.run("method=null", *files, "embeddings=X_own", "metrics=spread")
+    assert sorted(lab.results().value) == pytest.approx([X[:, :2].std(), 2 * X[:, :2].std()])
+
+
 def test_a_tuned_method_exports_the_run_that_was_chosen(notebook, blobs):
     manibench.compare(blobs.X, blobs.labels, ["columns"], tune=True, out="store")
     table = manibench.Results("store").embedding("columns")

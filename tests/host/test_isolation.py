@@ -38,6 +38,7 @@ FAILURES = {
 
 @pytest.fixture(scope="module")
 def rows(shared_lab):
+    shared_lab.apart = True
     options = ["dataset=blobs", "metrics=spread", "memory_gb=0.3"]
     # The time limit is kept from methods that a busy machine could slow down to it.
     printed = shared_lab.run("method=hangs,renamed", "timeout=2", *options, status=1).stdout
@@ -153,6 +154,7 @@ def living():
 
 
 def test_compare_leaves_no_worker(notebook, blobs):
+    notebook.apart = True
     manibench.compare(blobs.X, methods=["hangs"], timeout=0.5)
     hung = {int(pid) for pid in Path("hung.pids").read_text().split()}
     assert len(hung) == 2

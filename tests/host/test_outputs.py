@@ -7,12 +7,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 from sklearn.decomposition import PCA
-from sklearn.neighbors import KNeighborsClassifier
 
 import manibench
 from manibench.registry import installed
 from manibench.store import Store
-from manibench_classification.protocol import training_masks
 
 MANUAL = (Path(__file__).parents[2] / "docs/plugins.md").read_text("utf-8")
 _, DENSITY, SCRIPT, _ = re.findall(r"```python\n(.*?)```", MANUAL, re.S)
@@ -23,7 +21,7 @@ def test_a_plugin_adds_an_output_a_metric_and_a_figure_to_a_store_that_is_older(
     lab.run(*command, "metrics=spread")
     (lab.site / "zoo_density.py").write_text(DENSITY)
     lab.install("density", "zoo_density")
-    lab.prelude = ""
+    lab.draws = True
     lab.run(*command, "metrics=crowding")
     expected = np.abs(np.random.default_rng(0).normal(size=(120, 6))[:, 0]).mean()
     rows = lab.results()
@@ -92,7 +90,7 @@ def test_after_pca_a_method_is_still_scored_against_the_unreduced_data(blobs):
 
 @pytest.mark.xdist_group("compiled")
 def test_nn_error_is_scikit_learns_on_the_stored_embedding_of_every_method(
-    tmp_path, monkeypatch, warm_compare
+    tmp_path, monkeypatch, warm_compare, scikit_learns_error
 ):
     monkeypatch.setattr("manibench.notebook.build_report", lambda stores, out, figures: None)
     rng, y = np.random.default_rng(0), np.arange(150) % 3
@@ -103,14 +101,8 @@ def test_nn_error_is_scikit_learns_on_the_stored_embedding_of_every_method(
         if "Install it with" in record.message:
             checked.add(record.method.name)
             continue
-        Y = store.arrays(record.run_id)["embedding"]
-        errors = [
-            1 - KNeighborsClassifier(1).fit(Y[train], y[train]).score(Y[~train], y[~train])
-            for train in training_masks(y, 100, 0)
-        ]
-        assert record.metrics["nn_error"].value == pytest.approx(100 * np.mean(errors)), (
-            record.method
-        )
+        expected = scikit_learns_error(store.arrays(record.run_id)["embedding"], y)
+        assert record.metrics["nn_error"].value == pytest.approx(expected), record.method
         checked.add(record.method.name)
     embedding = {name for name, method in installed().methods.specs.items() if method.embeds}
     assert checked == set(table.method) == embedding - {"custom"}

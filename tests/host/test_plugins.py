@@ -6,7 +6,6 @@ import shlex
 import subprocess
 import sys
 import tomllib
-from contextlib import nullcontext
 from importlib.metadata import EntryPoint
 from importlib.util import find_spec
 from pathlib import Path
@@ -15,19 +14,12 @@ import numpy as np
 import pytest
 
 import manibench
-from manibench import conformance, registry
+from manibench import registry
 from manibench.cli.scaffold import write_plugin
 
 ROOT = Path(__file__).parents[2]
 TUTORIAL = (ROOT / "docs/plugins.md").read_text("utf-8")
 BUILT_IN = registry.installed()
-
-
-@pytest.fixture
-def warm_sandboxes(workers, monkeypatch, tmp_path):
-    """The same two processes for every built-in, so that libraries are imported only once."""
-    sandboxes = [(worker, tmp_path / f"{number}.log") for number, worker in enumerate(workers)]
-    monkeypatch.setattr(conformance, "_sandbox", map(nullcontext, sandboxes).__next__)
 
 
 @pytest.mark.xdist_group("compiled")
@@ -36,7 +28,7 @@ def warm_sandboxes(workers, monkeypatch, tmp_path):
     "name",
     [*BUILT_IN.methods.specs, *BUILT_IN.datasets.specs, *BUILT_IN.metrics.specs],
 )
-def test_every_built_in_conforms(name, need_data, tmp_path, warm_sandboxes):
+def test_every_built_in_conforms(name, need_data, tmp_path, warm_check):
     for download in getattr(BUILT_IN.datasets.specs.get(name), "downloads", ()):
         need_data(download.name)
     for module in getattr(BUILT_IN.methods.specs.get(name), "requires", ()):
@@ -50,12 +42,12 @@ def test_every_built_in_conforms(name, need_data, tmp_path, warm_sandboxes):
     manibench.check(name, **params.get(name, {}))
 
 
-def test_equal_rows_that_land_apart_are_only_a_warning(notebook):
+def test_equal_rows_that_land_apart_are_only_a_warning(notebook, warm_check):
     with pytest.warns(UserWarning, match="Equal rows land apart"):
         manibench.check("jitters")
 
 
-def test_a_supervised_estimator_is_told_why_it_cannot_compete():
+def test_a_supervised_estimator_is_told_why_it_cannot_compete(warm_compare):
     estimator = "sklearn.discriminant_analysis:LinearDiscriminantAnalysis"
     table = manibench.compare(
         np.eye(5), methods=["custom"], grid={"custom": {"estimator": estimator}}
@@ -71,7 +63,7 @@ def test_a_supervised_estimator_is_told_why_it_cannot_compete():
         ("backwards", "Check higher_is_better"),
     ],
 )
-def test_the_suite_finds_a_fault(notebook, name, reason):
+def test_the_suite_finds_a_fault(notebook, warm_check, name, reason):
     with pytest.raises(AssertionError, match=reason):
         manibench.check(name)
 
@@ -149,6 +141,7 @@ def test_the_host_knows_nothing_of_atlas():
 
 
 def test_other_methods_run_when_the_default_ones_plugin_is_broken(lab):
+    lab.apart = True
     (lab.site / "manibench_atlas.py").write_text("raise ImportError('half installed')")
     done = lab.run("-m", "method=columns,threads", "dataset=blobs", "metrics=spread")
     assert "Plugin 'atlas' of package manibench is not loaded" in done.stderr

@@ -22,7 +22,7 @@ def test_a_long_call_names_its_steps_and_prints_a_line_every_half_minute(tmp_pat
     ]
 
 
-def test_a_note_on_an_output_goes_with_its_scores_and_leaves_them_ranked():
+def test_a_note_on_an_output_goes_with_its_scores_and_leaves_them_ranked(warm_compare):
     class Remarks:
         embedding_note_ = "It is bent."
 

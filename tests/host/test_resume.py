@@ -56,6 +56,7 @@ def test_an_embedding_is_made_only_when_a_metric_needs_it(notebook, blobs):
 
 
 def test_an_edited_helper_module_supersedes_the_run_until_it_is_restored(notebook, blobs):
+    notebook.apart = True
     helper = notebook.site / "zoo_helper.py"
     before = compare(blobs)["spread"]
     for scale in (2, 1):
@@ -78,8 +79,8 @@ def test_an_edit_to_comments_and_docstrings_refits_nothing(notebook, blobs):
 
 
 def test_of_the_host_only_code_that_can_affect_a_fit_counts(monkeypatch):
-    read, seen = fingerprint._read, set()
-    monkeypatch.setattr(fingerprint, "_read", lambda m, path: seen.add(m) or read(m, path))
+    parse, seen = fingerprint._parse, set()
+    monkeypatch.setattr(fingerprint, "_parse", lambda m, source: seen.add(m) or parse(m, source))
     fingerprint.fingerprint.__wrapped__("manibench", "manibench_lle", "manibench.run.fitting")
     host = {name for name in seen if name.startswith("manibench.")}
     assert "manibench.numerics.spectral" in host

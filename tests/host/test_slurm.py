@@ -44,6 +44,7 @@ def cluster(lab):
         (folder / name).write_text(f"#!/bin/bash\n{script}\n")
         (folder / name).chmod(0o755)
     lab.env["PATH"] = f"{folder}{os.pathsep}{lab.env['PATH']}"
+    lab.apart = True
     return lab
 
 

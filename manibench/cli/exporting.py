@@ -5,7 +5,7 @@ from pathlib import Path
 from manibench.cli.console import say
 from manibench.errors import InputError
 from manibench.export import embedding_table
-from manibench.files.embeddings import write_h5ad, write_table
+from manibench.files.exports import write_h5ad, write_table
 from manibench.store import Store
 from manibench.store.records import Record
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from manibench.errors import InputError
-from manibench.files import arrays, folders, grid, matlab, records, text
+from manibench.files import arrays, folders, grid, images, matlab, mtx, records, text
 from manibench.files.options import TEXT_SUFFIXES, Options, require_extra
 from manibench.files.table import Table, listing
 
@@ -21,8 +21,8 @@ _FORMATS: dict[str, tuple[Callable[[Path, Options], Table], set[str], str]] = {
     "npz": (arrays.read_npz, {"key", "transpose"}, ""),
     "h5ad": (arrays.read_h5ad, {"key"}, "anndata"),
     "mat": (matlab.read_mat, {"key", "transpose"}, ""),
-    "mtx": (folders.read_mtx, {"transpose"}, ""),
-    "a folder of images": (folders.read_images, {"resize"}, ""),
+    "mtx": (mtx.read_mtx, {"transpose"}, ""),
+    "a folder of images": (images.read_images, {"resize"}, ""),
 }
 
 

@@ -14,7 +14,8 @@ from manibench.errors import InputError
 from manibench.files.cells import NUMERIC, as_text, is_decorated_number
 from manibench.files.columns import choose_features, find_ids
 from manibench.files.formats import read_table, reading
-from manibench.files.labels import check_classes, code_classes, with_label_file
+from manibench.files.label_file import with_label_file
+from manibench.files.labels import check_classes, code_classes
 from manibench.files.options import Options, as_list
 from manibench.files.table import Table, listing
 from manibench.preparation.conversion import MAX_DENSE_GB

@@ -9,7 +9,8 @@ import pandas as pd
 import pytest
 
 from manibench import InputError
-from manibench.files.embeddings import as_embedding, read_embedding, write_h5ad, write_table
+from manibench.files.embeddings import as_embedding, read_embedding
+from manibench.files.exports import write_h5ad, write_table
 
 IDS = [
     "007",

@@ -86,6 +86,7 @@ class TestMethodInAPaper(Tutorial):
         errors = scores(visit.folder / "study").value.xs(("nn_error", 2), level=("metric", "dim"))
         assert errors["digits", "smooth_pca"] < errors["digits", "pca"]
         assert errors["wine"].idxmin() == "smooth_pca"
+        assert errors.unstack("dataset").rank().mean(axis=1).idxmin() == "smooth_pca"
         digits, wine = (
             pd.read_csv(visit.folder / f"paper/tables/{name}-validation-nn_error-paired.csv")
             for name in ("digits", "wine")

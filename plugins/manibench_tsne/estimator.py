@@ -1,6 +1,10 @@
 """t-distributed stochastic neighbour embedding, by openTSNE."""
 
 import functools
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 import openTSNE
@@ -70,14 +74,29 @@ class TSNE(LibraryEmbedder):
             self.diagnostics_["gradient"] = (
                 f"manibench's exact one, as openTSNE's stop at dim={_TREE_DIMENSIONS}"
             )
-        self._model = openTSNE.TSNE(
+        model = openTSNE.TSNE(
             self.n_components,
             perplexity=positive("perplexity", self.perplexity),
             negative_gradient_method=exact_gradient if exact else approximation,
             n_jobs=thread_limit(),
             random_state=self.random_state,
-        ).fit(X)
+        )
+        with _without_pynndescent():
+            self._model = model.fit(X)
         return np.asarray(self._model)
+
+
+@contextmanager
+def _without_pynndescent() -> Iterator[None]:
+    """openTSNE imports it, which compiles at length, but uses it for no dense Euclidean data."""
+    modules: dict[str, Any] = sys.modules
+    # None makes its import fail.
+    loaded = modules.setdefault("pynndescent", None)
+    try:
+        yield
+    finally:
+        if loaded is None:
+            del modules["pynndescent"]
 
 
 @functools.cache

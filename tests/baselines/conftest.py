@@ -13,7 +13,7 @@ OWN = declared("basic", "isomap", "lle", "ltsa", "smce", "laplacian")
 WRAPPED = declared("tsne", "umap", "pacmap", "trimap", "linear", "pairwise", "autoencoder")
 METHODS = OWN | WRAPPED
 RANKED = [name for name, method in METHODS.items() if method.role == "method"]
-COMPILED = {"tsne", "umap", "densmap", "pacmap", "localmap", "trimap"}
+COMPILED = {"umap", "densmap", "pacmap", "localmap", "trimap"}
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -1,8 +1,11 @@
 """Each wrapper against the bare library, and on input that the library alone gets wrong."""
 
 import doctest
+import subprocess
+import sys
 from importlib import import_module
 
+import numba
 import numpy as np
 import openTSNE
 import pytest
@@ -38,6 +41,13 @@ def test_tsne_is_opentsne(make, dim):
             cdist(ours.transform(NEW), embedding), cdist(placed, bare), atol=1e-3
         )
     assert not ours.diagnostics_
+
+
+def test_tsne_does_not_wait_for_umaps_neighbour_search_to_compile():
+    pytest.importorskip("pynndescent")
+    program = "import sys; from manibench_tsne.estimator import TSNE; TSNE().warm_up(); "
+    program += "print([name for name in sys.modules if 'pynndescent' in name])"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[]"
 
 
 @pytest.mark.parametrize("new_points", [False, True])
@@ -105,15 +115,21 @@ def test_the_docstring_examples_of_a_wrapper_that_compiles_on_import(plugin):
     assert attempted > failed == 0
 
 
-def test_trimap_is_its_library(make):
+@pytest.fixture(params=sorted({1, min(2, numba.config.NUMBA_NUM_THREADS)}))
+def numba_threads(request):
+    numba.set_num_threads(request.param)
+    yield request.param
+    numba.set_num_threads(1)
+
+
+def test_trimap_is_its_library(make, numba_threads):
     embedding = make("trimap", 3, n_inliers=6, random_state=3).fit_transform(X)
-    import numba
     import trimap
 
     from manibench_trimap.estimator import _seed_threads
 
     np.random.seed(3)  # noqa: NPY002
-    _seed_threads(3, numba.get_num_threads())
+    _seed_threads(3, numba_threads)
     np.testing.assert_array_equal(embedding, trimap.TRIMAP(3, n_inliers=6).fit_transform(X))
 
 

@@ -47,11 +47,11 @@ def test_the_grid_reaches_from_two_neighbors_to_dozens(make, methods, name, dim)
     assert counts[-1] > 20
 
 
-@pytest.mark.parametrize("name", ["umap"])
-def test_umaps_grid_is_the_same_at_every_dimension(make, methods, name):
-    scales = methods[name].grid["neighbor_scale"]
+@pytest.mark.xdist_group("compiled")
+def test_umaps_grid_is_the_same_at_every_dimension(make, methods):
+    scales = methods["umap"].grid["neighbor_scale"]
     for dim in 2, 10, 50:
-        counts = [make(name, dim, neighbor_scale=scale)._neighbors(2000) for scale in scales]
+        counts = [make("umap", dim, neighbor_scale=scale)._neighbors(2000) for scale in scales]
         assert counts == [3, 5, 8, 15, 24, 41]
 
 

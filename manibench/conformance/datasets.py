@@ -1,5 +1,6 @@
 """The checks on a data set."""
 
+import functools
 from typing import Any
 
 from manibench.conformance.common import LIMITS, Checks, Sandbox, require
@@ -14,12 +15,16 @@ def dataset_checks(
     """By title. `elsewhere` is a second process, in which a load must repeat."""
     check_required("dataset", dataset.name, params)
 
-    def loaded(sandbox: Sandbox = here) -> Loaded:
+    def load_in(sandbox: Sandbox) -> Loaded:
         worker, log = sandbox
         return load(dataset, params, 0, worker, LIMITS, log)
 
+    @functools.cache
+    def loaded() -> Loaded:
+        return load_in(here)
+
     def repeats() -> None:
-        same = loaded().checksum == loaded(elsewhere).checksum
+        same = loaded().checksum == load_in(elsewhere).checksum
         require(same, "Two loads with one seed differ. Accept `seed`, and draw from it.")
 
     def fits_its_dims() -> None:

@@ -13,7 +13,7 @@ from manibench.conformance.common import LIMITS, Checks, Doubt, Sandbox, bent_sh
 from manibench.conformance.models import check_model
 from manibench.data import Data, FloatArray
 from manibench.errors import InputError
-from manibench.outputs import MODELS
+from manibench.outputs import EMBEDDING, MODELS
 from manibench.registry import installed, missing_requirement
 from manibench.run.estimators import Recipe
 from manibench.run.fitting import fit, has_members
@@ -55,13 +55,13 @@ def _model_checks(method: Method, recipe: Recipe, sandbox: Sandbox) -> Checks:
 def _embedding_checks(method: Method, base: Recipe, here: Sandbox, elsewhere: Sandbox) -> Checks:
     sheet, rng = bent_sheet().X, np.random.default_rng(1)
     exempt = method.role == "control"
+    kinds = [k for k in installed().outputs.specs.values() if k.stored and k.name != EMBEDDING]
 
     def embed(X: NDArray[Any], dim: int = 2, sandbox: Sandbox = here) -> FloatArray:
         recipe = replace(base, dim=X.shape[1] if method.role == "reference" else dim)
-        kinds = [kind for kind in installed().outputs.specs.values() if kind.stored][1:]
         worker, log = sandbox
         fitted = worker.call(log, fit, recipe, LIMITS, kinds, keeping={uuid.uuid4().hex: Data(X)})
-        return np.asarray(fitted.arrays["embedding"])
+        return np.asarray(fitted.arrays[EMBEDDING])
 
     def follows_dim() -> None:
         try:

@@ -99,7 +99,10 @@ def stage(name: str, limits: Limits) -> Iterator[None]:
         yield
     finally:
         _open.pop()
-        _announce(*_open[-1]) if _open else faulthandler.cancel_dump_traceback_later()
+        if _open:
+            _announce(*_open[-1])
+        else:
+            faulthandler.cancel_dump_traceback_later()
 
 
 def explain(error: BaseException) -> Failure:

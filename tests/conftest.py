@@ -1,10 +1,12 @@
 import compileall
+import gc
 import os
 import signal
 import sys
 from importlib.util import find_spec
 from pathlib import Path
 
+import numba
 import pytest
 from hypothesis import settings
 from threadpoolctl import threadpool_limits
@@ -51,8 +53,15 @@ def pytest_configure(config):
             compileall.compile_dir(config.rootpath / source, quiet=2)
 
 
+def pytest_collection_finish():
+    # Or the collector would spend a tenth of the run in walking through all that was imported.
+    gc.freeze()
+    gc.set_threshold(20_000)
+
+
 @pytest.fixture(autouse=True, scope="session")
 def one_thread():
+    numba.set_num_threads(1)
     with threadpool_limits(1):
         yield
 

@@ -7,6 +7,7 @@ import sys
 import time
 from contextlib import chdir, closing, contextmanager, nullcontext, redirect_stderr, redirect_stdout
 from pathlib import Path
+from types import SimpleNamespace
 from unittest.mock import patch
 
 import numpy as np
@@ -19,6 +20,7 @@ from manibench import registry
 from manibench.cli.main import main
 from manibench.report.figures.plots import FigureError
 from manibench.run import fingerprint
+from manibench.sandbox import child
 from manibench.sandbox.worker import Worker
 from manibench_classification.protocol import training_masks
 
@@ -171,15 +173,8 @@ def _forgetting(folder):
 
 
 @pytest.fixture(scope="session")
-def workers():
-    """Two workers for all tests, so that libraries load and compile once."""
-    with closing(Worker(1)) as first, closing(Worker(1)) as second:
-        yield first, second
-
-
-@pytest.fixture(scope="session")
-def lend(workers, tmp_path_factory):
-    """Call it for one of `workers`, which then finds the modules that a new one would."""
+def lend(tmp_path_factory):
+    """Call it for the worker that all tests share. It finds the modules that a new one would."""
     forget = _forgetting(tmp_path_factory.getbasetemp())
 
     def adopt(path):
@@ -187,11 +182,12 @@ def lend(workers, tmp_path_factory):
         importlib.invalidate_caches()
         forget()
 
-    def lend(number=0):
-        workers[number].call(Path(os.devnull), adopt, sys.path)
-        return Borrowed(workers[number])
+    def lend():
+        worker.call(Path(os.devnull), adopt, sys.path)
+        return Borrowed(worker)
 
-    return lend
+    with closing(Worker(1)) as worker:
+        yield lend
 
 
 @pytest.fixture
@@ -202,8 +198,17 @@ def warm_compare(lend, monkeypatch):
 
 @pytest.fixture
 def warm_check(lend, monkeypatch, tmp_path):
-    """Has `manibench.check` borrow its two workers."""
-    sandboxes = (nullcontext((lend(number), tmp_path / f"{number}.log")) for number in range(2))
+    """Has `manibench.check` borrow its worker, and repeat that one's results in this process.
+
+    A second worker would compile UMAP, PaCMAP and TriMap for a third time.
+    """
+
+    def call(log, function, *arguments, keeping=()):
+        with patch.dict(child.kept, keeping, clear=True), patch.object(child, "_announce"):
+            return function(*arguments)
+
+    workers = lend(), SimpleNamespace(call=call)
+    sandboxes = (nullcontext((worker, tmp_path / "log")) for worker in workers)
     monkeypatch.setattr("manibench.conformance._sandbox", sandboxes.__next__)
 
 
@@ -237,10 +242,10 @@ def scikit_learns_error():
 
     def error(Y, labels):
         y = np.unique(labels, return_inverse=True)[1]
-        right = [
-            KNeighborsClassifier(1).fit(Y[train], y[train]).predict(Y[~train]) == y[~train]
+        wrong = [
+            np.mean(KNeighborsClassifier(1).fit(Y[train], y[train]).predict(Y[~train]) != y[~train])
             for train in training_masks(y, 100, 0)
         ]
-        return 100 * (1 - np.mean([split.mean() for split in right]))
+        return 100 * np.mean(wrong)
 
     return error

@@ -16,6 +16,7 @@ from manibench.cli.main import main
 from manibench.cli.sweep import jobs_of
 from manibench.run.provenance import command, scrub
 
+PRESETS = Path(__file__).parents[2].glob("conf/*/experiment/*.yaml")
 MISTAKES = {
     "method=atlass": "Unknown method 'atlass'. Did you mean 'atlas'?",
     "-m method=atlas,LLE": "Did you mean 'lle'?",
@@ -92,11 +93,9 @@ def test_a_glob_leaves_out_what_needs_a_setting_and_says_so(notebook, capsys):
     assert "method=custom, which needs method.estimator" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize(
-    "preset", sorted(Path(__file__).parents[2].glob("conf/*/experiment/*.yaml"))
-)
+@pytest.mark.parametrize("preset", sorted(path.stem for path in PRESETS))
 def test_every_preset_is_a_valid_sweep(preset):
-    assert len(planned(f"+experiment={preset.stem}")) > 1
+    assert len(planned(f"+experiment={preset}")) > 1
 
 
 def test_a_sweep_is_the_product_of_its_values_with_each_data_set_loaded_once():

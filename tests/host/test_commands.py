@@ -33,6 +33,7 @@ def test_the_main_command(lab, need_data, scikit_learns_error):
     assert (values.fit_seconds > 0).all(axis=None)
     assert f"{values.nn_error.atlas[10]:.2f}" in done.stdout
     assert "\x1b" not in done.stdout + done.stderr
+    assert "warning" not in done.stderr.lower()
     assert list((lab.cwd / "reports/local").glob("figures/*.png"))
     assert (lab.cwd / "reports/local/index.html").exists()
 
@@ -50,10 +51,10 @@ def test_help_and_list_import_nothing_heavy(lab, argument):
 
 def test_every_launcher_gives_the_same_scores(lab):
     pytest.importorskip("submitit")
-    lab.apart = True
     sweep = ["method=projection,lle", "-m", "dataset=blobs", "seed=1", "metrics=nn_error"]
     launchers = ("basic", "joblib", "submitit_local")
     for name in launchers:
+        lab.apart = name != "basic"
         options = [f"hydra/launcher={name}", f"out={name}", "hydra.job.chdir=true"]
         done = lab.run(*sweep, "grid.projection.draw=[1,2]", *options)
         assert "warning" not in done.stderr.lower()

@@ -19,6 +19,6 @@ def test_an_apple_processor_gets_its_name(monkeypatch, tmp_path):
 
 def test_the_quick_tests_exist():
     for line in (ROOT / ".ci/quick.txt").read_text("utf-8").split():
-        path, _, test = line.removeprefix("--ignore=").partition("::")
+        path, _, test = line.partition("::")
         assert (ROOT / path).exists()
         assert not test or f"def {test}(" in (ROOT / path).read_text("utf-8")

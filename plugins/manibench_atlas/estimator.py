@@ -18,7 +18,7 @@ from manibench.numerics.settings import check_dimension, positive, whole
 from manibench_atlas import defaults, fitting, ranking
 from manibench_atlas.graph import neighbor_graph
 from manibench_atlas.reconstruction import Reconstructs
-from manibench_atlas.unwrap import shortcuts, spreading
+from manibench_atlas.unwrap import growing, spreading
 from manibench_atlas.unwrap.picture import Picture, unwrap_atlas
 from manibench_atlas.unwrap.sheet import MODES
 
@@ -172,7 +172,7 @@ class Atlas(Reconstructs, ClassNamePrefixFeaturesOutMixin, TransformerMixin, Bas
     def warm_up(self, n_samples: int = 0) -> None:
         """Compile the kernels, so that a timed fit does not."""
         fitting.warm_up()
-        shortcuts.warm_up()
+        growing.warm_up()
         spreading.warm_up()
         NeighborSearch(self.neighbor_search).warm_up(n_samples)
 

@@ -15,7 +15,7 @@ from manibench_atlas.unwrap.distortion import Sample
 from manibench_atlas.unwrap.orientation import orient
 from manibench_atlas.unwrap.patches import split_charts
 from manibench_atlas.unwrap.rigid import misfit
-from manibench_atlas.unwrap.shortcuts import cut_shortcuts
+from manibench_atlas.unwrap.short_circuits import cut_short_circuits
 from manibench_atlas.unwrap.start import geodesic_start
 from manibench_toys.surfaces import swiss_hole, swiss_roll
 
@@ -140,7 +140,7 @@ def test_short_circuits_are_cut_and_little_else():
     for seed in range(6):
         data = swiss_hole(noise=0.7, seed=seed)
         graph = neighbor_graph(data.X, 7, "symmetric")
-        cut = cut_shortcuts(data.X, graph, 2)
+        cut = cut_short_circuits(data.X, graph, 2)
         jumps = cdist(data.truth, data.truth) > 15
         jumps_before += jumps[graph.nonzero()].sum() // 2
         jumps_after += jumps[cut.nonzero()].sum() // 2
@@ -156,4 +156,4 @@ def test_a_true_loop_is_not_cut_at_its_widest_gap():
     X = np.column_stack([np.cos(angle), np.sin(angle)])
     graph = neighbor_graph(X, 7, "symmetric")
     assert graph[0, 199] > 0
-    assert cut_shortcuts(X, graph, 1).nnz == graph.nnz
+    assert cut_short_circuits(X, graph, 1).nnz == graph.nnz

@@ -17,7 +17,7 @@ from manibench_atlas.charts import Chart
 from manibench_atlas.unwrap.distortion import left_out, tearing, variance
 from manibench_atlas.unwrap.links import link_points
 from manibench_atlas.unwrap.sheet import Sheet, flatten
-from manibench_atlas.unwrap.shortcuts import cut_shortcuts
+from manibench_atlas.unwrap.short_circuits import cut_short_circuits
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +85,7 @@ def unwrap_atlas(
 
     announce("unwrapping the charts")
     points, labels = X[links.anchors], labels[links.anchors]
-    graph = links.graph if is_whole else cut_shortcuts(points, links.graph, dim)
+    graph = links.graph if is_whole else cut_short_circuits(points, links.graph, dim)
     unit = float(np.sqrt(np.mean(graph.data**2)))
     points /= unit
     sheets = [

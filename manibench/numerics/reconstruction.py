@@ -1,8 +1,6 @@
 """`reconstruct` and `impute`: the checks on their input, and both for any model of clusters."""
 
-import math
 from collections.abc import Callable
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -11,6 +9,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from manibench.data import FloatArray, IntArray
 from manibench.errors import InputError
+from manibench.numerics.settings import flag, non_negative
 from manibench.numerics.widening import ClusterModel, Widening
 
 
@@ -59,12 +58,14 @@ class Reconstructor:
             Shape (m, D).
         """
         view, model = checked_view(self, Y, A, noise), self._cluster_model()
-        return model.mixture(model.by_likelihood if _flag(widen) else Widening()).reconstruct(*view)
+        return model.mixture(
+            model.by_likelihood if flag("widen", widen) else Widening()
+        ).reconstruct(*view)
 
     def impute(self, X: ArrayLike, *, widen: bool = True) -> FloatArray:
         """A copy of `X`, of shape (m, D), with its NaNs filled. `widen` is as in `reconstruct`."""
         points, model = checked_incomplete(self, X), self._cluster_model()
-        widening = model.by_completion if _flag(widen) else Widening()
+        widening = model.by_completion if flag("widen", widen) else Widening()
         return fill(points, model.mixture(widening).complete)
 
     def widening(self) -> dict[str, Widening]:
@@ -89,9 +90,7 @@ def checked_view(
             f"A needs a row for each column of Y and a column for each feature, so shape "
             f"{(Y.shape[1], width)}, but has shape {A.shape}."
         )
-    if not isinstance(noise, Real) or not 0 <= noise < math.inf:
-        raise InputError(f"noise must be a standard deviation of 0 or more, but is {noise!r}.")
-    return Y, A, float(noise)
+    return Y, A, non_negative("noise", noise)
 
 
 def checked_incomplete(estimator: Any, X: ArrayLike) -> FloatArray:
@@ -111,12 +110,6 @@ def fill(X: FloatArray, complete: Callable[[FloatArray, IntArray], FloatArray]) 
         seen = np.flatnonzero(~missing[rows[0]])
         X[rows] = np.where(missing[rows], complete(X[rows][:, seen], seen), X[rows])
     return X
-
-
-def _flag(widen: Any) -> bool:
-    if not isinstance(widen, bool | np.bool_):
-        raise InputError(f"widen must be True or False, but is {widen!r}.")
-    return bool(widen)
 
 
 def _unmasked(values: Any) -> Any:

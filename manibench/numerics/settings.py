@@ -1,9 +1,11 @@
-"""Checks on a method's settings, and the size of its neighbourhoods."""
+"""Checks on settings, and the size of a method's neighbourhoods."""
 
 import math
 from collections.abc import Mapping, Sequence
 from numbers import Integral, Real
 from typing import Any
+
+import numpy as np
 
 from manibench.errors import Inapplicable, InputError
 
@@ -23,16 +25,46 @@ ALIGNMENT_DEVELOPED_ON = ("semeion", "yale_b", *GRID_DEVELOPED_ON)
 
 def positive(name: str, value: Any) -> float:
     """`value`, if it is a finite number above 0."""
-    if not isinstance(value, Real) or not 0 < float(value) < math.inf:
+    if not (_is_number(value) and value > 0):
         raise InputError(f"{name} must be a number above 0, but is {value!r}.")
+    return float(value)
+
+
+def non_negative(name: str, value: Any) -> float:
+    """`value`, if it is a finite number of at least 0."""
+    if not (_is_number(value) and value >= 0):
+        raise InputError(f"{name} must be a number of at least 0, but is {value!r}.")
+    return float(value)
+
+
+def fraction(name: str, value: Any) -> float:
+    """`value`, if it is a number from 0 to 1."""
+    if not (_is_number(value) and 0 <= value <= 1):
+        raise InputError(f"{name} must be a number from 0 to 1, but is {value!r}.")
     return float(value)
 
 
 def whole(name: str, value: Any) -> int:
     """`value`, if it is a whole number above 0."""
-    if not isinstance(value, Integral) or int(value) < 1:
+    if not (_is_whole(value) and value > 0):
         raise InputError(f"{name} must be a whole number above 0, but is {value!r}.")
     return int(value)
+
+
+def in_range(name: str, value: Any, least: int, most: int) -> int:
+    """`value`, if it is a whole number from `least` to `most`."""
+    if not (_is_whole(value) and least <= value <= most):
+        raise InputError(
+            f"{name} must be a whole number from {least} to {most:,}, but is {value!r}."
+        )
+    return int(value)
+
+
+def flag(name: str, value: Any) -> bool:
+    """`value`, if it is true or false. The word "false" would otherwise count as true."""
+    if not isinstance(value, bool | np.bool_):
+        raise InputError(f"{name} must be true or false, but is {value!r}.")
+    return bool(value)
 
 
 def check_dimension(dim: int, n_samples: int, n_features: int) -> None:
@@ -75,3 +107,15 @@ def neighbor_count(
 def tangent_neighbors(dim: int) -> int:
     """The default size of a neighbourhood to which a tangent plane is fitted."""
     return min(3 * dim + 6, dim + 30)
+
+
+def _is_number(value: Any) -> bool:
+    """Whether it is finite as a float. Python counts True as a number, but no user means that."""
+    try:
+        return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
+    except OverflowError:
+        return False
+
+
+def _is_whole(value: Any) -> bool:
+    return isinstance(value, Integral) and not isinstance(value, bool)

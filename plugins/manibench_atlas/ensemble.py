@@ -1,14 +1,11 @@
 """Several atlases of the same points, which vote on distances. It is not in the paper."""
 
-from numbers import Real
-
 import numpy as np
 from scipy.sparse import csr_array
 
 from manibench.data import FloatArray, IntArray
-from manibench.errors import InputError
 from manibench.numerics.search import NeighborSearch
-from manibench.numerics.settings import whole
+from manibench.numerics.settings import fraction, whole
 from manibench_atlas.estimator import Atlas
 from manibench_atlas.fitting import FittedAtlas, fit_atlas
 from manibench_atlas.graph import neighbor_graph
@@ -67,8 +64,7 @@ class AtlasEnsemble(Atlas):
 
     def _fit_charts(self, X: FloatArray) -> FittedAtlas:
         count = whole("n_atlases", self.n_atlases)
-        if not isinstance(self.shrinkage, Real) or not 0 <= self.shrinkage <= 1:
-            raise InputError(f"shrinkage must be a number from 0 to 1, but is {self.shrinkage!r}.")
+        fraction("shrinkage", self.shrinkage)
         self._atlases: list[FittedAtlas] = [super()._fit_charts(X)]
         graph = neighbor_graph(X, self.n_neighbors_, self.graph, self._search)
         for seed in np.random.default_rng(self.random_state).integers(2**63, size=count - 1):

@@ -1,7 +1,5 @@
 """Atlas: validation and the scikit-learn surface."""
 
-import math
-from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -14,7 +12,7 @@ from manibench.errors import Inapplicable, InputError, unknown
 from manibench.numerics.neighbors import nearest_neighbors
 from manibench.numerics.precision import distinct_sample
 from manibench.numerics.search import NeighborSearch
-from manibench.numerics.settings import check_dimension, positive, whole
+from manibench.numerics.settings import check_dimension, non_negative, positive, whole
 from manibench_atlas import defaults, fitting, ranking
 from manibench_atlas.graph import neighbor_graph
 from manibench_atlas.reconstruction import Reconstructs
@@ -155,7 +153,7 @@ class Atlas(Reconstructs, ClassNamePrefixFeaturesOutMixin, TransformerMixin, Bas
     def rank_neighbors(self, k: int) -> IntArray:
         """Shape (n, k). Each training point's nearest others in the charts, padded with -1."""
         check_is_fitted(self)
-        found = self._rank(k)
+        found = self._rank(whole("k", k))
         self.diagnostics_ |= self._search.diagnostics()
         return found
 
@@ -190,8 +188,8 @@ class Atlas(Reconstructs, ClassNamePrefixFeaturesOutMixin, TransformerMixin, Bas
             smoothness = auto.smoothness if smoothness == "auto" else smoothness
         self.n_neighbors_ = whole("n_neighbors", k)
         factor = positive("cost_factor", self.cost_factor)
-        self.chart_cost_ = factor * _price("chart_cost", chart_cost)
-        self.smoothness_ = _price("smoothness", smoothness)
+        self.chart_cost_ = factor * non_negative("chart_cost", chart_cost)
+        self.smoothness_ = non_negative("smoothness", smoothness)
         graph = neighbor_graph(X, self.n_neighbors_, self.graph, self._search)
         rng = np.random.default_rng(self.random_state)
         return fitting.fit_atlas(
@@ -203,9 +201,3 @@ class Atlas(Reconstructs, ClassNamePrefixFeaturesOutMixin, TransformerMixin, Bas
         if self._picture is None:
             raise Inapplicable(_NO_PICTURE)
         return self._picture
-
-
-def _price(name: str, value: Any) -> float:
-    if not isinstance(value, Real) or not 0 <= float(value) < math.inf:
-        raise InputError(f"{name} must be 'auto' or a number of at least 0, but is {value!r}.")
-    return float(value)

@@ -11,6 +11,7 @@ import numpy as np
 from manibench import Data, Download, InputError
 from manibench.data import FloatArray
 from manibench.files.download import locate
+from manibench.numerics.settings import flag
 from manibench_images import sources
 
 _SQUARE = (32, 32)
@@ -61,8 +62,7 @@ def isomap_faces() -> Data:
 
 def yale_b(raw: bool = False) -> Data:
     """Faces, with the lighting evened out unless `raw`."""
-    if not isinstance(raw, bool):
-        raise InputError(f"dataset.raw must be true or false, but is {raw!r}.")
+    flag("dataset.raw", raw)
     (pixels, people), notes = _variables(sources.YALE_B, "fea", "gnd")
     features = "raw pixels" if raw else "log pixels less their Gaussian blur, at unit length"
     notes.append(

@@ -12,10 +12,11 @@ from manibench import Data, Output, Score
 from manibench.data import BoolArray, FloatArray, IntArray
 from manibench.numerics.neighbors import nearest_neighbors
 from manibench.numerics.scaling import unit_scale
+from manibench.numerics.settings import in_range
 from manibench_quality import N_NEIGHBORS
 from manibench_quality.distances import Space, comparable
 from manibench_quality.original import some_points
-from manibench_quality.parameters import MAX_NEIGHBORS, in_range
+from manibench_quality.parameters import MAX_NEIGHBORS
 from manibench_quality.ranks import correlation, mean_ranks
 
 MAX_POINTS = 2_500
@@ -53,7 +54,7 @@ def geodesic_correlation(
     data: Data, output: Output, n_neighbors: int = N_NEIGHBORS
 ) -> Score | None:
     """Against shortest paths in the data's neighbour graph, over the pairs that it joins."""
-    k = in_range("geodesic_correlation.n_neighbors", n_neighbors, 1, MAX_NEIGHBORS)
+    k = in_range("metric.geodesic_correlation.n_neighbors", n_neighbors, 1, MAX_NEIGHBORS)
     if (embedding := comparable(data, output)) is None:
         return None
     return _correlate(_along_graph(data, _sample_seed(data, output), k), embedding)

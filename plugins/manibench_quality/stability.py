@@ -7,9 +7,9 @@ from scipy.spatial import procrustes
 
 from manibench import Data, InputError, Output, Score
 from manibench.data import FloatArray
+from manibench.numerics.settings import in_range
 from manibench_quality import N_FITS
 from manibench_quality.distances import Space, comparable, has_ranks, sample
-from manibench_quality.parameters import in_range
 
 MAX_POINTS = 5_000
 MAX_FITS = 100
@@ -22,7 +22,7 @@ def stability(data: Data, output: Output, n_fits: int = N_FITS) -> Score | None:
 
     The run's own fit is one of them, unless the data is so large that all are made on a sample.
     """
-    n_fits = in_range("stability.n_fits", n_fits, 2, MAX_FITS)
+    n_fits = in_range("metric.stability.n_fits", n_fits, 2, MAX_FITS)
     if (embedding := comparable(data, output)) is None or output.new_estimator is None:
         return None
     n = len(data.X)

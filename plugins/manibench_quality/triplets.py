@@ -4,10 +4,10 @@ import numpy as np
 
 from manibench import Data, Output, Score
 from manibench.data import FloatArray, IntArray
+from manibench.numerics.settings import in_range
 from manibench_quality import N_TRIPLETS
 from manibench_quality.distances import Space, comparable
 from manibench_quality.original import original, scattered
-from manibench_quality.parameters import in_range
 from manibench_quality.ranks import TIE
 
 MAX_TRIPLETS = 10_000_000
@@ -27,7 +27,7 @@ def triplet_accuracy(data: Data, output: Output, n_triplets: int = N_TRIPLETS) -
         >>> triplet_accuracy(Data(X), Output(-2 * X)).value
         1.0
     """
-    n_triplets = in_range("triplet_accuracy.n_triplets", n_triplets, 1, MAX_TRIPLETS)
+    n_triplets = in_range("metric.triplet_accuracy.n_triplets", n_triplets, 1, MAX_TRIPLETS)
     if (embedding := comparable(data, output)) is None:
         return None
     source = original(data, output.seed)

@@ -7,13 +7,13 @@ import numpy as np
 from manibench import Data, InputError, Output, Score
 from manibench.data import FloatArray
 from manibench.numerics.holdout import evenly
+from manibench.numerics.settings import flag
 from manibench_reconstruction import HIDDEN
 from manibench_reconstruction.protocol import (
     N_EXAMPLES,
     N_GROUPS,
     Errors,
     ask,
-    check_widen,
     held_out_score,
     random_groups,
     widening_note,
@@ -47,7 +47,7 @@ def completion_error(
         raise InputError(
             f"metric.completion_error.hidden must be between 0 and 1, but is {hidden!r}."
         )
-    check_widen("completion_error", widen)
+    flag("metric.completion_error.widen", widen)
     if (width := data.X.shape[1]) < 2 or (fit_model := output.fit_model) is None:
         return None
     count = min(max(round(hidden * width), 1), width - 1)

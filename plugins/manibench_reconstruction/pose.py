@@ -1,19 +1,18 @@
 """3-D pose from the 2-D joints of one view."""
 
 import math
-from numbers import Real
 
 import numpy as np
 
-from manibench import Data, InputError, Output, Score
+from manibench import Data, Output, Score
 from manibench.data import FloatArray
 from manibench.numerics.holdout import evenly
+from manibench.numerics.settings import flag, non_negative
 from manibench_reconstruction import NOISE_CM
 from manibench_reconstruction.protocol import (
     N_EXAMPLES,
     Errors,
     ask,
-    check_widen,
     held_out_score,
     widening_note,
 )
@@ -47,9 +46,8 @@ def pose_error(
         noise: The standard deviation of the noise on each coordinate of a view, in centimetres.
         widen: Passed to a `reconstruct` that takes it.
     """
-    if not isinstance(noise, Real) or not 0 <= noise < math.inf:
-        raise InputError(f"metric.pose_error.noise must be 0 or more, but is {noise!r}.")
-    check_widen("pose_error", widen)
+    noise = non_negative("metric.pose_error.noise", noise)
+    flag("metric.pose_error.widen", widen)
     if (bones := data.skeleton) is None or (fit_model := output.fit_model) is None:
         return None
     joints = data.X.shape[1] // 3

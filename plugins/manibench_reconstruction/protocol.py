@@ -115,11 +115,6 @@ def widening_note(model: Any, widen: bool) -> str:
     return str(getattr(model, "widening_note", "")) if widen else ""
 
 
-def check_widen(metric: str, widen: Any) -> None:
-    if not isinstance(widen, bool):
-        raise InputError(f"metric.{metric}.widen must be true or false, but is {widen!r}.")
-
-
 def _validation_splits(
     train: FloatArray, sequence: bool, seed: int
 ) -> Iterator[tuple[FloatArray, FloatArray]]:

@@ -2,7 +2,6 @@
 
 import functools
 import warnings
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -10,9 +9,8 @@ import umap
 from numpy.typing import ArrayLike
 
 from manibench.data import FloatArray
-from manibench.errors import InputError
 from manibench.numerics.library import LibraryEmbedder, require_points
-from manibench.numerics.settings import neighbor_count
+from manibench.numerics.settings import fraction, neighbor_count
 from manibench.numerics.threads import thread_limit
 
 _NOTICES = r"n_jobs value|compatibility_layout was not set"
@@ -65,13 +63,11 @@ class _Layout(LibraryEmbedder):
         )
 
     def _embed(self, X: FloatArray) -> ArrayLike:
-        if not isinstance(self.min_dist, Real) or not 0 <= self.min_dist <= 1:
-            raise InputError(f"min_dist must be a number from 0 to 1, but is {self.min_dist!r}.")
         self._model: Any = _fit(
             X,
             n_components=self.n_components,
             n_neighbors=self._neighbors(len(X)),
-            min_dist=self.min_dist,
+            min_dist=fraction("min_dist", self.min_dist),
             densmap=self._keeps_density,
             random_state=self.random_state,
         )

@@ -89,6 +89,7 @@ def test_layout_counts_the_charts_of_each_point_and_of_those_that_pick_it():
         ("n_neighbors", 0),
         ("n_neighbors", 2.5),
         ("n_neighbors", 600),
+        ("n_neighbors", True),
         ("chart_cost", -1),
         ("chart_cost", "cheap"),
         ("cost_factor", 0),
@@ -98,6 +99,12 @@ def test_layout_counts_the_charts_of_each_point_and_of_those_that_pick_it():
 def test_bad_parameter_is_named(name, value):
     with pytest.raises(InputError, match=name):
         embed(SHEET.X, **{name: value})
+
+
+@pytest.mark.parametrize("k", [-1, 2.5])
+def test_a_ranking_needs_a_whole_number_of_neighbours(atlas, k):
+    with pytest.raises(InputError, match="k must be a whole number"):
+        atlas.rank_neighbors(k)
 
 
 @pytest.mark.parametrize("factor", [1e-60, 1e60])

@@ -59,7 +59,7 @@ def test_declared_parameters_are_the_function_s_and_are_checked(metric):
     parameters = list(inspect.signature(resolve_name(metric.function)).parameters.values())
     assert {p.name: p.default for p in parameters[2:]} == metric.params
     for name in metric.params:
-        for value in 0, -1, 2.5, "many", None, [3]:
+        for value in 0, -1, 2.5, "many", True, None, [3]:
             with pytest.raises(InputError, match=f"metric.{metric.name}.{name} must be"):
                 measure(metric, **{name: value})
 

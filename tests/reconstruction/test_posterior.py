@@ -182,7 +182,7 @@ def test_a_masked_value_is_missing():
 
 def test_the_word_false_does_not_widen_unnoticed():
     X = gaussian(30)[0]
-    with pytest.raises(InputError, match="widen must be True or False"):
+    with pytest.raises(InputError, match="widen must be true or false"):
         PCA().fit(X).impute(X, widen="false")
 
 

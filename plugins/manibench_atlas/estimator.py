@@ -11,11 +11,12 @@ from manibench.data import FloatArray, IntArray
 from manibench.errors import Inapplicable, InputError, unknown
 from manibench.numerics.neighbors import nearest_neighbors
 from manibench.numerics.precision import distinct_sample
+from manibench.numerics.reconstruction import Reconstructor
 from manibench.numerics.search import NeighborSearch
 from manibench.numerics.settings import check_dimension, non_negative, positive, whole
+from manibench.numerics.widening import ClusterModel
 from manibench_atlas import defaults, fitting, ranking
 from manibench_atlas.graph import neighbor_graph
-from manibench_atlas.reconstruction import Reconstructs
 from manibench_atlas.unwrap import growing, spreading
 from manibench_atlas.unwrap.picture import Picture, unwrap_atlas
 from manibench_atlas.unwrap.sheet import MODES
@@ -26,7 +27,7 @@ _NOT_FLAT = "The data does not lie flat, so distances in this embedding are not 
 _MOST_DISTORTION = 0.25
 
 
-class Atlas(Reconstructs, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
+class Atlas(Reconstructor, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """Learn a manifold as overlapping affine charts, and unwrap them into one picture.
 
     After Pitelis, Russell and Agapito, *Learning a Manifold as an Atlas*, CVPR 2013.
@@ -60,6 +61,16 @@ class Atlas(Reconstructs, ClassNamePrefixFeaturesOutMixin, TransformerMixin, Bas
         >>> X, _ = make_swiss_roll(1000, random_state=0)
         >>> Atlas(random_state=0).fit_transform(X).shape
         (1000, 2)
+
+        As a model of the data, it has a Gaussian for each chart:
+
+        >>> import numpy as np
+        >>> x = np.linspace(-2, 2, 200)
+        >>> parabola = Atlas(1, unwrap=None, random_state=0).fit(np.c_[x, x**2])
+        >>> parabola.impute([[-1, np.nan]]).round(1)
+        array([[-1.,  1.]])
+        >>> parabola.reconstruct([[1.3]], A=[[1, 0]], noise=0.01).round(1)
+        array([[1.3, 1.7]])
     """
 
     def __init__(
@@ -100,6 +111,7 @@ class Atlas(Reconstructs, ClassNamePrefixFeaturesOutMixin, TransformerMixin, Bas
         enough = distinct_sample(points, whole("dim", self.n_components) + 1)
         check_dimension(self.n_components, *enough.shape)
         self._points, self._atlas = points, self._fit_charts(points)
+        self._model = ClusterModel(points, self._atlas.members, self.n_components)
         self.n_charts_ = len(self._atlas.charts)
         self.labels_, self.energy_ = self._atlas.labels, self._atlas.energy
         self.neighbors_caveat_ = ranking.neighbors_caveat(self._atlas)
@@ -173,6 +185,9 @@ class Atlas(Reconstructs, ClassNamePrefixFeaturesOutMixin, TransformerMixin, Bas
         growing.warm_up()
         spreading.warm_up()
         NeighborSearch(self.neighbor_search).warm_up(n_samples)
+
+    def _cluster_model(self) -> ClusterModel:
+        return self._model
 
     def _rank(self, k: int) -> IntArray:
         return ranking.rank_neighbors(

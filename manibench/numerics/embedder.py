@@ -213,7 +213,7 @@ class GraphEmbedder(TransformerMixin, BaseEstimator, ABC):  # type: ignore[misc]
     def _neighbors_of(
         self, X: FloatArray, search: NeighborSearch, known: tuple[IntArray, FloatArray] | None
     ) -> tuple[IntArray, FloatArray]:
-        """New points' nearest fitted point or, where a search is dear, all their neighbours."""
+        """New points' nearest fitted point or, on large data, all their neighbours."""
         if len(self._points) <= EXACT_POINTS:
             return nearest_neighbors(self._points, 1, X)
         if known is None:

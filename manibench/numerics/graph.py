@@ -123,7 +123,7 @@ def find_core(points: FloatArray, links: Callable[[int], int], search: NeighborS
             continue
         kept, core = kept[stay], core[stay]
         k, searched = counts(len(kept))
-        if search.is_dear(*core.shape) and searched == neighbors.shape[1]:
+        if search.is_costly(*core.shape) and searched == neighbors.shape[1]:
             neighbors, distances = search.among(core, stay, neighbors, distances)
         else:
             # Then the rest are fitted exactly as if the others had never been there.

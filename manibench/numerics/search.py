@@ -64,7 +64,7 @@ class NeighborSearch:
     def __call__(self, X: FloatArray, k: int) -> tuple[IntArray, FloatArray]:
         """Shapes (n, k). The nearest other rows to each row of `X`, and their distances."""
         announce("finding neighbours")
-        if not (self.remembers and self.is_dear(*X.shape) and 0 < k < len(X)):
+        if not (self.remembers and self.is_costly(*X.shape) and 0 < k < len(X)):
             return self._find(X, k, None)
         order = canonical_order(X)
         place, key = np.argsort(order), _digest(X, order)
@@ -99,7 +99,7 @@ class NeighborSearch:
         is_slow = n_samples > EXACT_POINTS and n_features > EXACT_FEATURES
         return is_slow if self.mode == "auto" else self.mode == "approximate"
 
-    def is_dear(self, n_samples: int, n_features: int) -> bool:
+    def is_costly(self, n_samples: int, n_features: int) -> bool:
         """Whether a search of this shape is better mended, by `among`, than repeated."""
         is_large = n_samples > _CHEAP_POINTS and n_features > TREE_FEATURES
         return is_large or self.approximates(n_samples, n_features)

@@ -24,7 +24,7 @@ _WIDE_BAND = 0.3
 _SQUARED_BAND_PER_POINT = 400
 _LAST_RESORT_BAND = 10_000
 _LANCZOS_RESTARTS = 300
-# Spare Lanczos vectors. An inverse needs a few dear steps, and a shifted matrix many cheap ones.
+# Spare Lanczos vectors. An inverse needs a few slow steps, and a shifted matrix many cheap ones.
 _INVERSE_VECTORS, _SHIFTED_VECTORS = 4, 40
 _WEAK_HOLD = 0.05
 _SHIFT, _LARGEST_SHIFT = 1e-12, 1e-5

@@ -21,19 +21,19 @@ from manibench_atlas.unwrap import growing, spreading
 from manibench_atlas.unwrap.picture import Picture, unwrap_atlas
 from manibench_atlas.unwrap.sheet import MODES
 
-_NO_PICTURE = "unwrap=None fits the charts only, and gives no embedding. Use unwrap='auto'."
+_NO_EMBEDDING = "unwrap=None fits the charts only, and gives no embedding. Use unwrap='auto'."
 _NOT_FLAT = "The data does not lie flat, so distances in this embedding are not to scale."
 # Above what a noisy or gently curved sheet scores, and below a sphere or a loop that is cut open.
 _MOST_DISTORTION = 0.25
 
 
 class Atlas(Reconstructor, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
-    """Learn a manifold as overlapping affine charts, and unwrap them into one picture.
+    """Learn a manifold as overlapping affine charts, and unwrap them into one embedding.
 
     After Pitelis, Russell and Agapito, *Learning a Manifold as an Atlas*, CVPR 2013.
 
     Args:
-        n_components: The dimension of the charts and of the picture.
+        n_components: The dimension of the charts and of the embedding.
         n_neighbors: How many nearest points join a point in its chart. "auto" follows the data.
         chart_cost: λ, the price of a chart in squared data units. "auto" follows the data.
         cost_factor: Multiplies `chart_cost`, which makes it a knob that needs no units.
@@ -137,21 +137,21 @@ class Atlas(Reconstructor, ClassNamePrefixFeaturesOutMixin, TransformerMixin, Ba
         return self
 
     def fit_transform(self, X: ArrayLike, y: Any = None) -> FloatArray:
-        """Fit, and return the picture: shape (n, n_components)."""
+        """Fit, and return the embedding: shape (n, n_components)."""
         if self.unwrap is None or (embedding := self.fit(X).embedding_) is None:
-            raise Inapplicable(_NO_PICTURE)
+            raise Inapplicable(_NO_EMBEDDING)
         return embedding.copy()
 
     def transform(self, X: ArrayLike) -> FloatArray:
-        """Place points in the picture. A training point lands where `fit_transform` put it."""
+        """Embed new points. A training point lands where `fit_transform` put it."""
         return self._unwrapped().place(validate_data(self, X, dtype=np.float64, reset=False))
 
     def inverse_transform(self, X: ArrayLike) -> FloatArray:
-        """The points of the manifold at the places `X` in the picture: shape (m, D)."""
+        """Map embedding coordinates back to the data space, through the nearest point's chart."""
         picture, places = self._unwrapped(), check_array(X, dtype=np.float64)
         if places.shape[1] != self._n_features_out:
             raise InputError(
-                f"The picture has {self._n_features_out} dimensions, but X has {places.shape[1]}."
+                f"The embedding has {self._n_features_out} dimensions, but X has {places.shape[1]}."
             )
         return picture.lift(places)
 
@@ -214,5 +214,5 @@ class Atlas(Reconstructor, ClassNamePrefixFeaturesOutMixin, TransformerMixin, Ba
     def _unwrapped(self) -> Picture:
         check_is_fitted(self)
         if self._picture is None:
-            raise Inapplicable(_NO_PICTURE)
+            raise Inapplicable(_NO_EMBEDDING)
         return self._picture

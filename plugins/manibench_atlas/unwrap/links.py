@@ -17,7 +17,7 @@ _BRIDGE_FACTOR = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Links:
+class AnchorGraph:
     """The n of N points that are unwrapped, called anchors, and how the others follow them.
 
     Attributes:
@@ -32,13 +32,13 @@ class Links:
     nearest: IntArray
     aside: IntArray
 
-    def reordered(self, order: IntArray) -> "Links":
-        """The same links, with the anchors in this order."""
+    def reordered(self, order: IntArray) -> "AnchorGraph":
+        """The same graph, with the anchors in this order."""
         nearest = np.argsort(order)[self.nearest]
-        return Links(self.graph[order][:, order], self.anchors[order], nearest, self.aside)
+        return AnchorGraph(self.graph[order][:, order], self.anchors[order], nearest, self.aside)
 
 
-def link_points(X: FloatArray, k: int, search: NeighborSearch) -> Links:
+def link_anchors(X: FloatArray, k: int, search: NeighborSearch) -> AnchorGraph:
     """Link the distinct rows of `X`, less outliers and near duplicates, to about `k` neighbours."""
     distinct, inverse = distinct_rows(X)
     count = min(max(k, _FEWEST_NEIGHBORS), _MOST_NEIGHBORS)
@@ -53,7 +53,7 @@ def link_points(X: FloatArray, k: int, search: NeighborSearch) -> Links:
         nearest[core.aside] = search.near(points, 1, distinct[core.aside])[0][:, 0]
     anchors = np.unique(inverse, return_index=True)[1][core.kept]
     aside = np.flatnonzero(np.isin(inverse, core.aside))
-    return Links(csr_array(graph.maximum(graph.T)), anchors, nearest[inverse], aside)
+    return AnchorGraph(csr_array(graph.maximum(graph.T)), anchors, nearest[inverse], aside)
 
 
 def _bridges(points: FloatArray, component: IntArray, k: int, search: NeighborSearch) -> csr_array:

@@ -15,7 +15,7 @@ from manibench.numerics.progress import announce
 from manibench.numerics.search import NeighborSearch
 from manibench_atlas.charts import Chart
 from manibench_atlas.unwrap.distortion import left_out, tearing, variance
-from manibench_atlas.unwrap.links import link_points
+from manibench_atlas.unwrap.links import link_anchors
 from manibench_atlas.unwrap.sheet import Sheet, flatten
 from manibench_atlas.unwrap.short_circuits import cut_short_circuits
 
@@ -51,7 +51,7 @@ class Picture:
         return placed
 
     def lift(self, Y: FloatArray) -> FloatArray:
-        """The points on the patches that lie at `Y` in the picture."""
+        """Map places `Y` back to the data space, through the nearest anchor's patch."""
         nearest = nearest_neighbors(self.positions, 1, Y)[0][:, 0]
         lifted, offsets = self.points[self.anchors[nearest]], Y - self.positions[nearest]
         inverses = np.linalg.pinv(self.axes)
@@ -75,7 +75,7 @@ def unwrap_atlas(
 
     Duplicates count once. Outliers and near duplicates are placed afterwards, as new points are.
     """
-    links = link_points(X, k, search)
+    links = link_anchors(X, k, search)
     # One chart already says where everything lies, however many components the graph has.
     is_whole = len(charts) == 1
     component = connected_components(links.graph, directed=False)[1] * (not is_whole)

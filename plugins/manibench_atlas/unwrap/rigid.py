@@ -26,7 +26,7 @@ def align_rigidly(patches: Patches, start: FloatArray, *, mirror: bool) -> Float
         lambda positions: misfit(patches, positions, mirror=mirror),
         start,
         _least_squares_step(patches),
-        # Long, thin shapes need many steps. In many dimensions they are rare, and steps are dear.
+        # Long, thin shapes need many steps. In many dimensions they are rare, and steps cost more.
         steps=max(_FEWEST_STEPS, _STEPS // patches.dim),
         tolerance=_TOLERANCE,
     )

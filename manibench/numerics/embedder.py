@@ -13,8 +13,9 @@ from manibench.data import FloatArray, IntArray
 from manibench.numerics.graph import Graph, distinct_rows, find_core
 from manibench.numerics.iterative import caveat
 from manibench.numerics.layout import side_by_side
-from manibench.numerics.local import REGULARIZATION, barycentric_weights, batches, gram
+from manibench.numerics.local import REGULARIZATION, interpolate
 from manibench.numerics.neighbors import nearest_neighbors
+from manibench.numerics.precision import row_key
 from manibench.numerics.progress import announce
 from manibench.numerics.search import EXACT_POINTS, NeighborSearch
 from manibench.numerics.settings import check_dimension, neighbor_count, whole
@@ -34,13 +35,7 @@ class Piece:
 
     def place(self, X: FloatArray, neighbors: IntArray, distances: FloatArray) -> FloatArray:
         """Embed new points with the weights that rebuild them from their neighbours."""
-        placed = np.empty((len(X), self.embedding.shape[1]))
-        k = neighbors.shape[1]
-        for rows in batches(np.arange(len(X)), k * max(k, X.shape[1])):
-            products = gram(self.graph.points[neighbors[rows]] - X[rows, None])
-            weights = barycentric_weights(products, np.ones((len(rows), k)), self.regularization)
-            placed[rows] = np.einsum("ik,ikd->id", weights, self.embedding[neighbors[rows]])
-        return placed
+        return interpolate(self.graph.points, self.embedding, X, neighbors, self.regularization)
 
     def unit(self) -> float:
         """The factor that gives the embedding the component's size in the data."""
@@ -101,7 +96,7 @@ class GraphEmbedder(TransformerMixin, BaseEstimator, ABC):  # type: ignore[misc]
         if len(aside):
             known = core.neighbors, core.distances
             embedding[aside], nearest[aside] = self._place(unfitted, search, known)
-        self._set_aside = dict(zip(map(_key, unfitted), embedding[aside], strict=True))
+        self._set_aside = dict(zip(map(row_key, unfitted), embedding[aside], strict=True))
         self.embedding_ = embedding[inverse]
         self.diagnostics_ = search.diagnostics()
         if len(aside):
@@ -123,7 +118,7 @@ class GraphEmbedder(TransformerMixin, BaseEstimator, ABC):  # type: ignore[misc]
         # An approximate search may not find again the neighbours that placed these in the fit.
         if self._set_aside:
             for row, point in enumerate(points):
-                placed[row] = self._set_aside.get(_key(point), placed[row])
+                placed[row] = self._set_aside.get(row_key(point), placed[row])
         return placed
 
     def warm_up(self, n_samples: int = 0) -> None:
@@ -223,8 +218,3 @@ class GraphEmbedder(TransformerMixin, BaseEstimator, ABC):  # type: ignore[misc]
             k = neighbors.shape[1]
             neighbors[rows], distances[rows] = search.near(self._points, k, X[rows])
         return neighbors, distances
-
-
-def _key(point: FloatArray) -> bytes:
-    # Adding 0.0 gives -0.0 the bytes of 0.0.
-    return (point + 0.0).tobytes()

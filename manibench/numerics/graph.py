@@ -79,6 +79,13 @@ def group_by_label(labels: IntArray) -> list[IntArray]:
     return np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])
 
 
+def reordered(matrix: csr_array, order: IntArray) -> csr_array:
+    """A square matrix with its rows and columns in this order."""
+    moved = csr_array(matrix)[order][:, order]
+    moved.sort_indices()
+    return moved
+
+
 def distinct_rows(X: FloatArray) -> tuple[FloatArray, IntArray]:
     """The distinct rows, in an order that does not depend on `X`'s, and each row's index there."""
     order, starts = sort_rows(X)

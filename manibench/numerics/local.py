@@ -93,6 +93,28 @@ def barycentric_weights(
     return np.asarray(weights / weights.sum(axis=1, keepdims=True))
 
 
+def interpolate(
+    known: FloatArray,
+    values: FloatArray,
+    new: FloatArray,
+    neighbors: IntArray,
+    regularization: float,
+) -> FloatArray:
+    """`values` at `new` points, by the weights that rebuild each from its `known` neighbours.
+
+    Example:
+        >>> ends, both = np.array([[0.0], [4]]), np.array([[0, 1]])
+        >>> interpolate(ends, 10 * ends, np.array([[1.0]]), both, 1e-9).round(6)
+        array([[10.]])
+    """
+    found, k = np.empty((len(new), values.shape[1])), neighbors.shape[1]
+    for rows in batches(np.arange(len(new)), k * max(k, known.shape[1], values.shape[1])):
+        products = gram(known[neighbors[rows]] - new[rows, None])
+        weights = barycentric_weights(products, np.ones((len(rows), k)), regularization)
+        found[rows] = np.einsum("ik,ikd->id", weights, values[neighbors[rows]])
+    return found
+
+
 def alignment_matrix(graph: Graph, forms: Callable[[IntArray], FloatArray]) -> csr_array:
     """The sparse sum of one quadratic form per point, each over that point's `members`."""
     announce("fitting neighbourhoods")

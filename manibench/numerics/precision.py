@@ -44,12 +44,17 @@ class Units:
         return moved
 
 
+def row_key(row: FloatArray) -> bytes:
+    """Equal for equal rows."""
+    # Adding 0.0 gives -0.0 the bytes of 0.0.
+    return (row + 0.0).tobytes()
+
+
 def distinct_sample(X: FloatArray, count: int) -> FloatArray:
     """`count` distinct rows from all over `X`, or as many as it has."""
     found: dict[bytes, int] = {}
     for index in np.random.default_rng(0).permutation(len(X)):
-        # Adding 0.0 gives -0.0 the bytes of 0.0.
-        found[(X[index] + 0.0).tobytes()] = index
+        found[row_key(X[index])] = index
         if len(found) == count:
             break
     return X[list(found.values())]

@@ -13,6 +13,7 @@ from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, eigsh, splu
 from threadpoolctl import threadpool_limits
 
 from manibench.data import FloatArray, IntArray
+from manibench.numerics.graph import reordered
 from manibench.numerics.iterative import Operator, Stalled, best_effort, gram_inverse
 from manibench.numerics.progress import announce
 from manibench.numerics.threads import multiplier
@@ -117,10 +118,10 @@ def _lowest(
     else:
         # Linked points get near indices, so that products with the matrix stay in the cache.
         order = reverse_cuthill_mckee(matrix, symmetric_mode=True)
-        root = None if root is None else _reordered(root, order)
+        root = None if root is None else reordered(root, order)
         # Threads in BLAS would round differently, and compete with those of the products.
         with threadpool_limits(1, "blas"):
-            vectors = _lowest_of_many(_reordered(matrix, order), found, trivial[order], root)
+            vectors = _lowest_of_many(reordered(matrix, order), found, trivial[order], root)
         vectors = vectors[np.argsort(order)]
     return np.pad(fix_signs(vectors), ((0, 0), (0, count - found)))
 
@@ -151,12 +152,6 @@ def _unfactorised(matrix: csr_array, trivial: FloatArray, root: csr_array | None
         return lambda x: top * x - times(x)
     solve, scales = gram_inverse(root), trivial / trivial.max()
     return lambda x: scales * solve(scales * x)
-
-
-def _reordered(matrix: csr_array, order: IntArray) -> csr_array:
-    reordered = csr_array(matrix)[order][:, order]
-    reordered.sort_indices()
-    return reordered
 
 
 def _lanczos(operator: Operator, count: int, trivial: FloatArray, **limits: float) -> FloatArray:

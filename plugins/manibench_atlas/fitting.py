@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from manibench.data import FloatArray, IntArray
+from manibench.numerics.graph import reordered
 from manibench.numerics.neighbors import canonical_order
 from manibench.numerics.progress import announce
 from manibench_atlas import denoised
@@ -73,9 +74,9 @@ def fit_atlas(
     # With neighbours close in memory, a move's points stay in the processor's cache. The order
     # decides where a region is cut short, so it must owe nothing to the order of the rows.
     canonical = canonical_order(X)
-    order = canonical[reverse_cuthill_mckee(_reorder(graph, canonical))]
+    order = canonical[reverse_cuthill_mckee(reordered(graph, canonical))]
     place = np.argsort(order)
-    links = link_points(_reorder(graph, order))
+    links = link_points(reordered(graph, order))
     lengths = graph.data[graph.data > 0]
     tolerance = _ROUNDING * float(np.median(lengths)) ** 2 if len(lengths) else 0.0
     weights = Weights(float(chart_cost), float(smoothness), tolerance)
@@ -96,12 +97,6 @@ def fit_atlas(
         history.append(search.energy())
     members = [np.sort(order[rows]) for rows in search.members]
     return FittedAtlas(search.charts, search.state.labels[place], members, history[-1], history)
-
-
-def _reorder(graph: csr_array, order: IntArray) -> csr_array:
-    reordered = graph[order][:, order]
-    reordered.sort_indices()
-    return reordered
 
 
 @functools.cache

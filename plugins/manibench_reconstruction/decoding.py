@@ -4,7 +4,7 @@ import numpy as np
 
 from manibench import Data, Output, Score
 from manibench.data import FloatArray
-from manibench.numerics.local import barycentric_weights, batches, gram
+from manibench.numerics.local import interpolate
 from manibench.numerics.neighbors import nearest_neighbors
 from manibench.numerics.scaling import unit_scale
 from manibench_reconstruction.protocol import Errors, held_out_score
@@ -42,9 +42,4 @@ def decode(train: FloatArray, known: FloatArray, new: FloatArray) -> FloatArray:
     known, new = np.split(unit_scale(np.concatenate([known, new])), [len(known)])
     k = min(2 * known.shape[1] + _SPARE_NEIGHBORS, len(known))
     nearest, _ = nearest_neighbors(known, k, new)
-    decoded = np.empty((len(new), train.shape[1]))
-    for rows in batches(np.arange(len(new)), k * max(k, train.shape[1])):
-        products = gram(known[nearest[rows]] - new[rows, None])
-        weights = barycentric_weights(products, np.ones((len(rows), k)), _RIDGE)
-        decoded[rows] = np.einsum("ik,ikd->id", weights, train[nearest[rows]])
-    return decoded
+    return interpolate(known, train, new, nearest, _RIDGE)

@@ -4,7 +4,6 @@ A Gaussian that is fitted to a few near copies is far too narrow for any new poi
 blended with the covariance of all the data.
 """
 
-import logging
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -23,6 +22,7 @@ from manibench.numerics.holdout import (
 )
 from manibench.numerics.mixture import Mixture
 from manibench.numerics.principal import principal_components
+from manibench.numerics.progress import announce
 
 SHARES = (0.0, 0.01, 0.03, 0.1, 0.3, 0.6, 1.0)
 RIDGES = (1e-9, 1e-5, 1e-3, 0.01, 0.03, 0.1, 0.3)
@@ -131,7 +131,7 @@ class ClusterModel:
     @cached_property
     def _trials(self) -> list[tuple[_Gaussians, FloatArray]]:
         """The clusters' Gaussians fitted again without some points, and those points."""
-        logging.getLogger("manibench.progress").info("choosing the widening")
+        announce("choosing the widening")
         (n, width), splits = self.points.shape, _splits(self.points)
         columns = np.random.default_rng(0).permutation(width)[:_TRIAL_COLUMNS]
         trials = []

@@ -1,6 +1,5 @@
 """1-NN errors on many splits, from one ranking of the neighbours of some or all of the points."""
 
-import logging
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +8,7 @@ from numpy.typing import NDArray
 
 from manibench.data import BoolArray, FloatArray, IntArray
 from manibench.numerics.kernels import kernel
+from manibench.numerics.progress import announce
 
 _TRAINED, _TRAINED_WRONG, _TESTED, _WRONG, _CHANGE = range(5)
 
@@ -65,7 +65,7 @@ def classify(
         >>> classify(np.array([0]), np.array([[2, 1]]), labels, training, np.arange(3)).test
         array([100.])
     """
-    logging.getLogger("manibench.progress").info("classifying by the nearest neighbour")
+    announce("classifying by the nearest neighbour")
     counts, times_tested, times_wrong, ran_out = _count(queries, ranking, labels, groups, training)
     trained, trained_wrong, tested, wrong, change = counts
     test = wrong.sum(axis=1) / tested.sum(axis=1).clip(1)

@@ -1,6 +1,5 @@
 """What the label metrics share: the classes, and what the data itself can say of them."""
 
-import logging
 from dataclasses import replace
 from functools import lru_cache
 
@@ -9,6 +8,7 @@ import numpy as np
 from manibench import Data, Score
 from manibench.data import BoolArray, FloatArray, IntArray
 from manibench.numerics.neighbors import nearest_neighbors, neighbors_of
+from manibench.numerics.progress import announce
 from manibench.numerics.scaling import unit_scale
 from manibench_classification.classifying import classify
 from manibench_classification.protocol import (
@@ -87,7 +87,7 @@ def choose_queries(n: int, n_features: int = 1, depth: int = RANKING_DEPTH) -> I
 
 def rank_neighbors(points: FloatArray, queries: IntArray, depth: int) -> IntArray:
     """Shape (len(queries), at most depth). Each query's nearest among all the other points."""
-    logging.getLogger("manibench.progress").info("finding neighbours")
+    announce("finding neighbours")
     points, depth = unit_scale(points), min(depth, len(points) - 1)
     if len(queries) == len(points):
         return nearest_neighbors(points, depth)[0]

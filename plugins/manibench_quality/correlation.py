@@ -1,6 +1,5 @@
 """Spearman correlations over pairs of points. All pairs are ranked together, so few points fit."""
 
-import logging
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -11,6 +10,7 @@ from scipy.sparse.csgraph import dijkstra
 from manibench import Data, Output, Score
 from manibench.data import BoolArray, FloatArray, IntArray
 from manibench.numerics.neighbors import nearest_neighbors
+from manibench.numerics.progress import announce
 from manibench.numerics.scaling import unit_scale
 from manibench.numerics.settings import in_range
 from manibench_quality import N_NEIGHBORS
@@ -90,7 +90,7 @@ def _straight(data: Data, seed: int) -> _Pairs:
 
 @lru_cache(maxsize=1)
 def _along_graph(data: Data, seed: int, k: int) -> _Pairs:
-    logging.getLogger("manibench.progress").info("finding paths along the data")
+    announce("finding paths along the data")
     points, note = some_points(data.X, MAX_POINTS, seed)
     n_sources = min(SAMPLED_SOURCES, len(points)) if note else len(points)
     if len(data.X) <= GRAPH_POINTS:

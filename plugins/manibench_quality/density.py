@@ -1,11 +1,10 @@
 """Whether an embedding shows where the data is dense."""
 
-import logging
-
 import numpy as np
 
 from manibench import Data, Output, Score
 from manibench.data import FloatArray
+from manibench.numerics.progress import announce
 from manibench_quality import N_NEIGHBORS
 from manibench_quality.distances import Space, comparable
 from manibench_quality.original import Queries, original
@@ -25,7 +24,7 @@ def density_preservation(
         return None
     source = original(data, output.seed)
     queries = source.queries()
-    logging.getLogger("manibench.progress").info("measuring densities")
+    announce("measuring densities")
     in_data = source.once(("radii", k), lambda: _radius_ranks(queries, source.space, k))
     value = correlation(in_data, _radius_ranks(queries, source.alike(embedding), k))
     return None if value is None else Score(value, note or queries.note)

@@ -1,6 +1,5 @@
 """The metrics that share one pass over the ranks of each point's neighbours."""
 
-import logging
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 
 from manibench import Data, InputError, Output, Score
 from manibench.data import FloatArray, IntArray
+from manibench.numerics.progress import announce
 from manibench_quality import N_NEIGHBORS, TIES
 from manibench_quality.distances import comparable
 from manibench_quality.original import original, scattered
@@ -101,7 +101,7 @@ def _compare(data: Data, output: Output, k: int, note: str, ties: str) -> Compar
         return None
     source, rank = original(data, output.seed), _RANKERS[ties]
     kept, embedded, blocks = source.rounded_distances, source.alike(embedding), []
-    logging.getLogger("manibench.progress").info("ranking neighbours")
+    announce("ranking neighbours")
     for queries, codes in kept:
         low = embedded.distances(queries)
         high = restored(source.space, queries, codes, low, k)

@@ -1,10 +1,9 @@
 """Neighbourhoods of every size. This sorts each row, so it is apart from the pass in `local`."""
 
-import logging
-
 import numpy as np
 
 from manibench import Data, Output, Score
+from manibench.numerics.progress import announce
 from manibench_quality.distances import comparable
 from manibench_quality.original import original
 from manibench_quality.ranks import all_ranks
@@ -22,7 +21,7 @@ def rnx_auc(data: Data, output: Output) -> Score | None:
     n = len(data.X)
     source = original(data, output.seed)
     ranked, embedded = source.ranks, source.alike(embedding)
-    logging.getLogger("manibench.progress").info("ranking all points in the embedding")
+    announce("ranking all points in the embedding")
     # A neighbour is in both neighbourhoods from the size that is the larger of its two ranks.
     joining = np.zeros(n, dtype=np.intp)
     for queries, ranks in ranked:

@@ -1,6 +1,5 @@
 """A data set's side of every comparison, which is computed once for all the methods."""
 
-import logging
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
@@ -12,6 +11,7 @@ from numpy.typing import NDArray
 from manibench import Data
 from manibench.data import FloatArray, IntArray
 from manibench.numerics.neighbors import canonical_order
+from manibench.numerics.progress import announce
 from manibench_quality.distances import Space, sample
 from manibench_quality.ranks import all_ranks
 from manibench_quality.rounded import CODE, rounded
@@ -42,7 +42,7 @@ class KeptRows:
     def __init__(self, queries: Queries, compute: Callable[[IntArray], NDArray[Any]]) -> None:
         self.queries, self._compute = queries, compute
         self._kept: list[NDArray[Any]] = []
-        logging.getLogger("manibench.progress").info("measuring distances in the data")
+        announce("measuring distances in the data")
         size = 0
         for block in map(compute, queries.blocks):
             if (size := size + block.nbytes) > KEPT_BYTES:

@@ -15,7 +15,7 @@ from manibench.numerics.iterative import caveat
 from manibench.numerics.layout import side_by_side
 from manibench.numerics.local import REGULARIZATION, interpolate
 from manibench.numerics.neighbors import nearest_neighbors
-from manibench.numerics.precision import row_key
+from manibench.numerics.precision import check_double_precision, row_key
 from manibench.numerics.progress import announce
 from manibench.numerics.search import EXACT_POINTS, NeighborSearch
 from manibench.numerics.settings import check_dimension, neighbor_count, whole
@@ -79,6 +79,7 @@ class GraphEmbedder(TransformerMixin, BaseEstimator, ABC):  # type: ignore[misc]
     def fit(self, X: ArrayLike, y: Any = None) -> Self:
         """Embed the rows of `X`."""
         points = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
+        check_double_precision(points)
         search = NeighborSearch(self.neighbor_search, remembers=False)
         distinct, inverse = distinct_rows(points)
         check_dimension(self.n_components, *distinct.shape)

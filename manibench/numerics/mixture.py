@@ -12,6 +12,8 @@ from manibench.numerics.local import batches
 
 _BATCH_ELEMENTS = 2**18
 _ROUNDING = 1e-10
+# Noise this many times the gain hides its direction wholly, and its square would overflow.
+_MOST_NOISE = 1e150
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +47,7 @@ class Mixture:
     def reconstruct(self, Y: FloatArray, A: FloatArray, noise: float) -> FloatArray:
         """Shape (m, D). E[x | y] for each row of `Y`, where ε has the deviation `noise`."""
         left, gains, right = np.linalg.svd(A, full_matrices=False)
-        seen = gains > _ROUNDING * gains[0]
+        seen = gains > max(_ROUNDING * gains[0], noise / _MOST_NOISE)
         # Now each value is x's coordinate on one of the orthonormal `axes`, with its own noise.
         Y, axes, noises = Y @ left[:, seen] / gains[seen], right[seen], (noise / gains[seen]) ** 2
         if not seen.any() or np.ptp(noises) <= _ROUNDING * noises.max():
@@ -106,6 +108,8 @@ class Mixture:
             joint = priors[:, None] - (_squares(errors) + _squares(latent)) / 2
             evidence[rows] = logsumexp(joint, axis=0)
             shares = np.exp(joint - evidence[rows])
+            # Very far from the means, rounding ties several components, and each gets a share of 1.
+            shares /= np.rint(shares.sum(axis=0))
             # Now the inverse of y's covariance, times y's offset from its mean.
             errors *= scales
             pulls = frame.out_of(np.einsum("km,kmq->mq", shares, errors)) @ A

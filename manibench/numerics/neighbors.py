@@ -4,12 +4,13 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from manibench.data import BoolArray, FloatArray, IntArray
-from manibench.errors import Inapplicable
+from manibench.errors import Inapplicable, InputError
 from manibench.numerics.sharing import shared
 from manibench.numerics.threads import in_parallel, thread_limit
 
 TREE_FEATURES = 20
 """The widest data for which a tree makes exact search quick."""
+TOO_FAR = "Some points are so far from the others that their squared distances overflow."
 
 _BLOCK_ELEMENTS = 2**20
 _MANY_POINTS, _TILE = 10_000, 1024
@@ -85,6 +86,8 @@ def exact_neighbors(
     for margin in _TIE_MARGINS:
         count = min(k + 1 + margin, len(X))
         found, distances = search(points, order, asked[rows], count)
+        if not np.isfinite(distances).all():
+            raise InputError(TOO_FAR)
         farthest = _without_rounding_noise(distances.max(axis=1))
         if queries is None:
             distances[found == rows[:, None]] = np.inf

@@ -1,4 +1,4 @@
-"""Brings data in extreme units into the range that other libraries' tolerances assume."""
+"""Data in extreme units: what floating point can hold, and what other libraries assume."""
 
 from dataclasses import dataclass
 
@@ -6,12 +6,13 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from manibench.data import FloatArray
-from manibench.errors import Inapplicable
+from manibench.errors import Inapplicable, InputError
 
 _ORDINARY_SPREAD = (1e-3, 1e6)
 _ORDINARY_OFFSET = 1e3
 _FINEST_DETAIL = 1e-6
 _NEIGHBOR = 10
+_WIDEST = 1e140
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,18 @@ def distinct_sample(X: FloatArray, count: int) -> FloatArray:
         if len(found) == count:
             break
     return X[list(found.values())]
+
+
+def check_double_precision(X: FloatArray) -> None:
+    """Refuse data whose squared distances would overflow, or round to 0."""
+    low, high = X.min(axis=0), X.max(axis=0)
+    largest = max(high.max(), -low.min())
+    size = largest if largest > _WIDEST else (high - low).max()
+    if size and not 1 / _WIDEST <= size <= _WIDEST:
+        raise InputError(
+            f"The data's values are of size {size:.0e}, whose squares double precision cannot "
+            "hold. Change its unit."
+        )
 
 
 def check_single_precision(X: FloatArray, sample: FloatArray) -> None:

@@ -9,8 +9,11 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from manibench.data import FloatArray, IntArray
 from manibench.errors import InputError
+from manibench.numerics.neighbors import TOO_FAR
 from manibench.numerics.settings import flag, non_negative
 from manibench.numerics.widening import ClusterModel, Widening
+
+_LARGEST_GAIN = 1e60
 
 
 class Reconstructor:
@@ -58,15 +61,14 @@ class Reconstructor:
             Shape (m, D).
         """
         view, model = checked_view(self, Y, A, noise), self._cluster_model()
-        return model.mixture(
-            model.by_likelihood if flag("widen", widen) else Widening()
-        ).reconstruct(*view)
+        widening = model.by_likelihood if flag("widen", widen) else Widening()
+        return _finite(model.mixture(widening).reconstruct, *view)
 
     def impute(self, X: ArrayLike, *, widen: bool = True) -> FloatArray:
         """A copy of `X`, of shape (m, D), with its NaNs filled. `widen` is as in `reconstruct`."""
         points, model = checked_incomplete(self, X), self._cluster_model()
         widening = model.by_completion if flag("widen", widen) else Widening()
-        return fill(points, model.mixture(widening).complete)
+        return _finite(fill, points, model.mixture(widening).complete)
 
     def widening(self) -> dict[str, Widening]:
         """The widening that `reconstruct` and `impute` each use, by their names."""
@@ -90,6 +92,11 @@ def checked_view(
             f"A needs a row for each column of Y and a column for each feature, so shape "
             f"{(Y.shape[1], width)}, but has shape {A.shape}."
         )
+    if (gain := np.abs(A).max()) and not 1 / _LARGEST_GAIN <= gain <= _LARGEST_GAIN:
+        raise InputError(
+            f"A's values are of size {gain:.0e}, outside {1 / _LARGEST_GAIN:.0e} to "
+            f"{_LARGEST_GAIN:.0e}. Divide A, Y and noise by that size."
+        )
     return Y, A, non_negative("noise", noise)
 
 
@@ -110,6 +117,14 @@ def fill(X: FloatArray, complete: Callable[[FloatArray, IntArray], FloatArray]) 
         seen = np.flatnonzero(~missing[rows[0]])
         X[rows] = np.where(missing[rows], complete(X[rows][:, seen], seen), X[rows])
     return X
+
+
+def _finite(compute: Callable[..., FloatArray], *arguments: Any) -> FloatArray:
+    with np.errstate(all="ignore"):
+        answer = compute(*arguments)
+    if not np.isfinite(answer).all():
+        raise InputError(TOO_FAR)
+    return answer
 
 
 def _unmasked(values: Any) -> Any:

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 from manibench.data import FloatArray, IntArray
 from manibench.errors import Inapplicable, InputError, unknown
 from manibench.numerics.neighbors import nearest_neighbors
-from manibench.numerics.precision import distinct_sample
+from manibench.numerics.precision import check_double_precision, distinct_sample
 from manibench.numerics.reconstruction import Reconstructor
 from manibench.numerics.search import NeighborSearch
 from manibench.numerics.settings import check_dimension, non_negative, positive, whole
@@ -108,6 +108,7 @@ class Atlas(Reconstructor, ClassNamePrefixFeaturesOutMixin, TransformerMixin, Ba
         points: FloatArray = validate_data(
             self, X, dtype=np.float64, order="C", copy=True, ensure_min_samples=2
         )
+        check_double_precision(points)
         enough = distinct_sample(points, whole("dim", self.n_components) + 1)
         check_dimension(self.n_components, *enough.shape)
         self._points, self._atlas = points, self._fit_charts(points)

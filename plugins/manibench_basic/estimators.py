@@ -9,6 +9,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from manibench.data import FloatArray
 from manibench.errors import InputError
+from manibench.numerics.precision import check_double_precision
 from manibench.numerics.principal import principal_components
 from manibench.numerics.reconstruction import Reconstructor
 from manibench.numerics.settings import check_dimension
@@ -34,6 +35,7 @@ class PCA(Reconstructor, TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: ArrayLike, y: Any = None) -> Self:
         points = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
+        check_double_precision(points)
         n, features = points.shape
         check_dimension(self.n_components, n if np.ptp(points, axis=0).any() else 1, features)
         self._principal = principal_components(points, self.n_components)

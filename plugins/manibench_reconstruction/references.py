@@ -9,6 +9,7 @@ from sklearn.utils.validation import validate_data
 
 from manibench.data import FloatArray, IntArray
 from manibench.numerics.neighbors import nearest_neighbors
+from manibench.numerics.precision import check_double_precision
 from manibench.numerics.reconstruction import Reconstructor, checked_incomplete, checked_view, fill
 from manibench.numerics.widening import ClusterModel
 
@@ -27,6 +28,7 @@ class Gaussian(Reconstructor, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: ArrayLike, y: Any = None) -> Self:
         points = validate_data(self, X, dtype=np.float64, copy=True, ensure_min_samples=2)
+        check_double_precision(points)
         self._model = ClusterModel(points, [np.arange(len(points))], dim=None)
         return self
 
@@ -46,6 +48,7 @@ class NearestPoint(BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: ArrayLike, y: Any = None) -> Self:
         self._points: FloatArray = validate_data(self, X, dtype=np.float64, copy=True)
+        check_double_precision(self._points)
         return self
 
     def reconstruct(self, Y: ArrayLike, A: ArrayLike, noise: float = 0.0) -> FloatArray:

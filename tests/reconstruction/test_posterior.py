@@ -115,6 +115,42 @@ def test_a_view_may_repeat_itself_or_show_nothing():
     np.testing.assert_allclose(model.reconstruct([[0]], np.zeros((1, 6)))[0], X.mean(axis=0))
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("gains", [1, [[1], [2], [3]]])
+def test_extreme_noise_gives_the_limits(gains):
+    X, A = gaussian(120)[0], np.eye(6)[:3] * gains
+    model, Y = MODELS["local_pca"]().fit(X), X[:4] @ A.T
+    for noise in 1e100, 1e200, 1.7e308:
+        np.testing.assert_allclose(model.reconstruct(Y, A, noise), np.tile(X.mean(axis=0), (4, 1)))
+    np.testing.assert_array_equal(model.reconstruct(Y, A, 1e-200), model.reconstruct(Y, A, 0))
+
+
+def test_a_far_view_counts_once_where_rounding_ties_the_components():
+    means, along = np.array([[0.0, 0], [1, 0], [2, 0]]), np.array([[1.0, 2]])
+    mixture = Mixture(np.ones(3), means, np.empty((3, 0, 2)), along, np.ones(3))
+    # The covariance is [[2, 2], [2, 5]], so far away the second value equals the first.
+    np.testing.assert_allclose(mixture.complete(np.array([[1e20]]), np.array([0])), 1e20)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", ["atlas", "pca", "gaussian", "nearest_point"])
+def test_what_double_precision_cannot_hold_is_refused(name):
+    X = gaussian(60)[0]
+    model = MODELS[name]().fit(X)
+    with pytest.raises(InputError, match="overflow"):
+        model.reconstruct(1e200 * X, np.eye(6))
+    with pytest.raises(InputError, match="overflow"):
+        model.impute([[1e200, 0, 0, 0, 0, np.nan]])
+    for size in 1e-200, 1e200:
+        with pytest.raises(InputError, match="A's values are of size"):
+            model.reconstruct(size * X, size * np.eye(6))
+        with pytest.raises(InputError, match="data's values are of size"):
+            MODELS[name]().fit(size * X)
+    for noise in np.inf, np.nan, 10**400:
+        with pytest.raises(InputError, match="noise must be"):
+            model.reconstruct(X, np.eye(6), noise)
+
+
 def test_the_widening_is_chosen_late_and_once(monkeypatch):
     fits, fit = [], widening._fit
     monkeypatch.setattr(widening, "_fit", lambda X, *rest: fits.append(len(X)) or fit(X, *rest))

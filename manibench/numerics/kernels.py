@@ -18,6 +18,8 @@ def kernel(**options: Any) -> Callable[[F], F]:
 
     numba's own cache misses an edit to a called kernel in another file. It also leaves folders in
     site-packages, which hide a later editable install.
+
+    NumPy's index arrays and array expressions are slow to compile, so kernels loop instead.
     """
 
     def compile_lazily(function: F) -> F:
@@ -26,7 +28,7 @@ def kernel(**options: Any) -> Callable[[F], F]:
         root = Path(chosen) if chosen else user_cache_path("manibench") / "kernels"
         config.CACHE_DIR = str(root / _digest(Path(inspect.getfile(function)).parent))
         try:
-            return cast(F, numba.njit(cache=True, **options)(function))
+            return cast(F, numba.njit(cache=True, no_cfunc_wrapper=True, **options)(function))
         finally:
             config.CACHE_DIR = chosen
 

@@ -87,7 +87,7 @@ def held_by(links: Links, points: IntArray, marks: IntArray) -> IntArray:
                 count += 1
     for q in found[:count]:
         marks[q] = -1
-    return found[:count].copy()
+    return found[:count]
 
 
 @kernel()

@@ -115,18 +115,28 @@ def _seen_from(
     frames = np.concatenate([gaps[others, None], points.bases[others]], axis=1)
     along = (frames.reshape(-1, basis.shape[1]) @ basis.T).reshape(len(others), -1, len(basis))
     offsets = (frames @ gaps[others, :, None])[:, :, 0]
-    view, kept = _gather(points, others, along, offsets, radius)
-    return view, points.rows[kept]
+    most = (points.starts[others + 1] - points.starts[others]).sum()
+    view, kept = np.empty((most, len(basis) + 1)), np.empty(most, np.intp)
+    count = _gather(points, others, along, offsets, radius, view, kept)
+    return view[:count], points.rows[kept[:count]]
 
 
 @kernel(nogil=True, fastmath={"reassoc", "contract"})
 def _gather(
-    points: Denoised, others: IntArray, along: FloatArray, offsets: FloatArray, radius: float
-) -> tuple[FloatArray, IntArray]:
-    """The view of `_seen_from`, given each frame's inner products with the basis and its gap."""
+    points: Denoised,
+    others: IntArray,
+    along: FloatArray,
+    offsets: FloatArray,
+    radius: float,
+    view: FloatArray,
+    kept: IntArray,
+) -> int:
+    """Fill `view` and `kept` for `_seen_from`, and count the points in them.
+
+    `along` and `offsets` are each frame's inner products with the basis and with its gap.
+    """
     starts, places, d = points.starts, points.places, points.places.shape[1]
-    most, count = (starts[others + 1] - starts[others]).sum(), 0
-    view, kept = np.empty((most, d + 1)), np.empty(most, np.intp)
+    count = 0
     for i, other in enumerate(others):
         for p in range(starts[other], starts[other + 1]):
             whole, flat = offsets[i, 0], 0.0
@@ -143,7 +153,7 @@ def _gather(
             if i == 0 or height + beyond**2 <= radius**2:
                 view[count, d], kept[count] = np.sqrt(height), p
                 count += 1
-    return view[:count], kept[:count]
+    return count
 
 
 def warm_up() -> None:

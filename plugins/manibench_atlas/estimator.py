@@ -183,8 +183,10 @@ class Atlas(Reconstructor, ClassNamePrefixFeaturesOutMixin, TransformerMixin, Ba
     def warm_up(self, n_samples: int = 0) -> None:
         """Compile the kernels, so that a timed fit does not."""
         fitting.warm_up()
-        growing.warm_up()
-        spreading.warm_up()
+        ranking.warm_up(n_samples)
+        if self.unwrap is not None:
+            growing.warm_up()
+            spreading.warm_up()
         NeighborSearch(self.neighbor_search).warm_up(n_samples)
 
     def _cluster_model(self) -> ClusterModel:

@@ -102,7 +102,11 @@ def best_move(
     saving -= weights.chart_cost * (sizes[alpha] == 0)
     if saving <= weights.tolerance:
         return region[:0], 0.0
-    return region[chosen[: len(region)]], saving
+    moved, count = np.empty(len(region), np.intp), 0
+    for i, p in enumerate(region):
+        moved[count] = p
+        count += chosen[i]
+    return moved[:count], saving
 
 
 @kernel(inline="always")

@@ -11,7 +11,6 @@ from manibench.data import FloatArray, IntArray
 from manibench.numerics.graph import reordered
 from manibench.numerics.neighbors import canonical_order
 from manibench.numerics.progress import announce
-from manibench_atlas import denoised
 from manibench_atlas.assignment import Weights, link_points
 from manibench_atlas.charts import Chart
 from manibench_atlas.graph import neighbor_graph
@@ -104,4 +103,3 @@ def warm_up() -> None:
     """Compile the kernels, or load them from the cache."""
     X = np.arange(12.0).reshape(6, 2) ** 2
     fit_atlas(X, neighbor_graph(X, 2, "symmetric"), 1, 1.0, 0.0, np.random.default_rng(0))
-    denoised.warm_up()

@@ -11,6 +11,9 @@ from manibench.numerics.kernels import kernel
 # Unsigned, which spares each look-up the test for a negative index.
 Indices = NDArray[np.uint32]
 
+# The sign of the excess at the roots of a search. For True and False, numba would compile twice.
+_FROM_EXCESS, _TO_DEFICIT = 1.0, -1.0
+
 
 class Arcs(NamedTuple):
     """A residual network. Node v's arcs are `starts[v]:starts[v + 1]`; `mate` is the way back."""
@@ -37,9 +40,10 @@ def minimum_cut(
     excess = supply.copy()
     while _discharge(arcs, excess, tolerance):
         pass
-    chosen = _distances(arcs, excess > tolerance, False, tolerance) < len(supply)
-    value = 0.0
+    steps = _distances(arcs, excess, _FROM_EXCESS, tolerance)
+    chosen, value = np.empty(len(supply), np.bool_), 0.0
     for node in range(len(supply)):
+        chosen[node] = steps[node] < len(supply)
         value += excess[node] * chosen[node]
     return chosen, value
 
@@ -66,15 +70,15 @@ def _link(size: int, ends: IntArray, capacities: FloatArray) -> Arcs:
 
 
 @kernel()
-def _distances(arcs: Arcs, roots: BoolArray, towards: bool, tolerance: float) -> IntArray:
-    """Steps from the roots, or towards them. The number of nodes stands for no path."""
+def _distances(arcs: Arcs, excess: FloatArray, sign: float, tolerance: float) -> IntArray:
+    """Steps from any excess, or to any deficit. The number of nodes stands for no path."""
     starts, head, mate, room = arcs
-    size = len(roots)
+    size, towards = len(excess), sign == _TO_DEFICIT
     steps, queue, end = np.empty(size, np.intp), np.empty(size, np.uint32), 0
     for node in range(size):
-        steps[node] = 0 if roots[node] else size
-        if roots[node]:
-            queue[end] = node
+        steps[node] = size
+        if sign * excess[node] > tolerance:
+            steps[node], queue[end] = 0, node
             end += 1
     front = 0
     while front < end:
@@ -94,7 +98,7 @@ def _discharge(arcs: Arcs, excess: FloatArray, tolerance: float) -> bool:
     """Push excess downhill until the heights are stale. Returns whether some may still drain."""
     starts, head, mate, room = arcs
     size = len(excess)
-    height = _distances(arcs, excess < -tolerance, True, tolerance)
+    height = _distances(arcs, excess, _TO_DEFICIT, tolerance)
     queue, end = np.empty(3 * size, np.uint32), 0
     for node in range(size):
         if excess[node] > tolerance and height[node] < size:

@@ -9,8 +9,8 @@ from manibench.numerics.graph import group_by_label
 from manibench.numerics.neighbors import nearest_neighbors
 from manibench.numerics.progress import announce
 from manibench.numerics.search import NeighborSearch
+from manibench_atlas import denoised
 from manibench_atlas.charts import Chart, coordinates
-from manibench_atlas.denoised import has_few_charts, nearest_denoised
 from manibench_atlas.fitting import FittedAtlas
 
 RULES = ("denoised", "interior")
@@ -37,9 +37,15 @@ def rank_neighbors(
     announce("ranking neighbours in the charts")
     if rule == "interior":
         return _rank_in_charts(X, atlas, k)
-    if len(X) > _FEW_POINTS and 0 < k < len(X) and has_few_charts(atlas.charts, len(X)):
-        return nearest_denoised(X, atlas.charts, atlas.labels, k)
+    if len(X) > _FEW_POINTS and 0 < k < len(X) and denoised.has_few_charts(atlas.charts, len(X)):
+        return denoised.nearest_denoised(X, atlas.charts, atlas.labels, k)
     return rank_by_distance(denoise(X, atlas.charts, atlas.labels), k, search)
+
+
+def warm_up(n_samples: int) -> None:
+    """Compile the kernel, or load it from the cache, if so many points may need it."""
+    if n_samples > _FEW_POINTS:
+        denoised.warm_up()
 
 
 def rank_by_distance(points: FloatArray, k: int, search: NeighborSearch | None = None) -> IntArray:
@@ -49,10 +55,10 @@ def rank_by_distance(points: FloatArray, k: int, search: NeighborSearch | None =
 
 def denoise(X: FloatArray, charts: list[Chart], labels: IntArray) -> FloatArray:
     """Each point's projection onto the chart that its label names, in the original space."""
-    denoised = np.empty(X.shape)
+    projected = np.empty(X.shape)
     for chart, interior in zip(charts, group_by_label(labels), strict=False):
-        denoised[interior] = chart.mean + coordinates(chart, X[interior]) @ chart.basis
-    return denoised
+        projected[interior] = chart.mean + coordinates(chart, X[interior]) @ chart.basis
+    return projected
 
 
 def neighbors_caveat(atlas: FittedAtlas) -> str:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from manibench.data import IntArray
+from manibench.numerics.graph import group_by_label
 from manibench.numerics.kernels import kernel
 
 
@@ -15,15 +16,11 @@ class Rosters(NamedTuple):
     before: IntArray
 
 
-@kernel()
 def rosters_of(labels: IntArray) -> Rosters:
-    rosters = Rosters(np.arange(len(labels)), np.arange(len(labels)))
-    first = np.full(labels.max() + 1, -1)
-    for p, chart in enumerate(labels):
-        if first[chart] < 0:
-            first[chart] = p
-        transfer(rosters, p, first[chart])
-    return rosters
+    after = np.empty(len(labels), np.intp)
+    for interior in group_by_label(labels):
+        after[interior] = np.roll(interior, -1)
+    return Rosters(after, np.argsort(after))
 
 
 @kernel(inline="always")

@@ -66,7 +66,9 @@ def classify(
         array([100.])
     """
     announce("classifying by the nearest neighbour")
-    counts, times_tested, times_wrong, ran_out = _count(queries, ranking, labels, groups, training)
+    # Each other layout or type would be compiled anew.
+    indices = (np.ascontiguousarray(a, np.intp) for a in (queries, ranking, labels, groups))
+    counts, times_tested, times_wrong, ran_out = _count(*indices, np.ascontiguousarray(training))
     trained, trained_wrong, tested, wrong, change = counts
     test = wrong.sum(axis=1) / tested.sum(axis=1).clip(1)
     validation = trained_wrong.sum(axis=1) / trained.sum(axis=1).clip(1)

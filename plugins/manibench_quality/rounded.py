@@ -93,13 +93,15 @@ def _restore(
             gap = distance(points, query, j, twin_gap)
             ends[2 * place] = _code(gap * (1 - _MARGIN), base)
             ends[2 * place + 1] = _code(gap * (1 + _MARGIN), base)
-        in_doubt[ends] = True
+        for end in ends:
+            in_doubt[end] = True
         count = 0
         for j in range(n):
             if its_codes[j] <= reach or in_doubt[its_codes[j]]:
                 found[count] = j
                 count += 1
-        in_doubt[ends] = False
+        for end in ends:
+            in_doubt[end] = False
         crowded[r] = count > max(_FEW, _MOST_SHARE * n)
         if not crowded[r]:
             for j in found[:count]:

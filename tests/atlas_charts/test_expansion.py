@@ -1,5 +1,3 @@
-from itertools import product
-
 import numpy as np
 import pytest
 
@@ -21,13 +19,13 @@ N, CHARTS = 11, 4
 
 def energies(labelings, adjacent, costs, weights):
     """The definition, for each row of `labelings`."""
-    interior = labelings[:, None, :] == np.arange(CHARTS)[:, None]
-    members = interior @ (adjacent | np.eye(N, dtype=bool))
-    cut = (labelings[:, :, None] != labelings[:, None, :]) & adjacent
+    interior = labelings == np.arange(CHARTS)[:, None, None]
+    members = interior @ (adjacent + np.eye(N)) > 0
+    p, q = np.nonzero(adjacent)
     return (
-        (members * costs).sum(axis=(1, 2))
-        + weights.chart_cost * interior.any(axis=2).sum(axis=1)
-        + weights.smoothness * cut.sum(axis=(1, 2))
+        (members @ costs[:, :, None]).sum(axis=(0, 2))
+        + weights.chart_cost * interior.any(axis=2).sum(axis=0)
+        + weights.smoothness * (labelings[:, p] != labelings[:, q]).sum(axis=1)
     )
 
 
@@ -51,7 +49,7 @@ def test_expansion_move_matches_brute_force(kind, smoothness, confined):
 
         for alpha in range(CHARTS):
             region = np.flatnonzero((labels != alpha) & (rng.random(N) < (0.7 if confined else 1)))
-            subsets = np.array(list(product([False, True], repeat=len(region))), dtype=bool)
+            subsets = np.arange(2 ** len(region))[:, None] >> np.arange(len(region)) & 1
             options = np.tile(labels, (len(subsets), 1))
             options[:, region] = np.where(subsets, alpha, labels[region])
             values = energies(options, adjacent, costs, weights)

@@ -5,10 +5,13 @@ import pytest
 from sklearn.decomposition import PCA
 
 from manibench import Output
+from manibench.numerics.sharing import sharing
 from manibench_atlas import Atlas
 from manibench_classification.metrics import model_nn_error, nn_error
 from manibench_images import loaders
 from manibench_lle.standard import LLE
+
+pytestmark = pytest.mark.xdist_group("atlas-real-data")
 
 FILES = {"semeion": "semeion.data", "yale_b": "YaleB_32x32.mat", "coil20": "COIL20.mat"}
 
@@ -21,7 +24,9 @@ def load(need_data):
             need_data(FILES[name])
         return getattr(loaders, name)()
 
-    return loaded
+    # The fits share their neighbour searches, as in a sweep.
+    with sharing():
+        yield loaded
 
 
 def fit(data, dim, seed=0, **params):
@@ -53,8 +58,8 @@ def test_semeion_at_the_papers_settings(load, graph, dim, k, chart_cost, slow_en
     data, settings = load("semeion"), {"n_neighbors": k, "chart_cost": chart_cost, "graph": graph}
     fits = [fit(data, dim, seed, **settings) for seed in range(5)]
     energy = np.median([atlas.energy_ for atlas in fits])
-    spread = np.linalg.svd(data.X - data.X.mean(axis=0), compute_uv=False)
-    assert energy < min(1.03 * slow_energy, np.sum(spread[dim:] ** 2) + chart_cost)
+    one_chart = np.linalg.eigvalsh(np.cov(data.X.T, bias=True))[:-dim].sum() * len(data.X)
+    assert energy < min(1.03 * slow_energy, one_chart + chart_cost)
     if most_error:
         assert np.median([error(data, atlas) for atlas in fits]) <= most_error
 

@@ -23,6 +23,8 @@ from manibench.sandbox.worker import Worker
 from manibench.settings import default_options, read_settings
 from manibench.store import Store
 
+pytestmark = pytest.mark.xdist_group("reconstruction-worker")
+
 RNG = np.random.default_rng(0)
 ANGLE = np.linspace(0, 8 * np.pi, 120)
 LAPS = RNG.normal(np.c_[np.cos(ANGLE), np.sin(ANGLE)] @ RNG.normal(size=(2, 6)) * 20)

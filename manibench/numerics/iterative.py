@@ -50,6 +50,28 @@ def caveat(estimator: Any, output: str) -> Iterator[None]:
         warnings.warn_explicit(warning.message, warning.category, warning.filename, warning.lineno)
 
 
+def chebyshev_filter(times: Operator, cut: float, top: float, degree: int) -> Operator:
+    """A polynomial of the matrix that `times` applies, with the same eigenvectors.
+
+    Eigenvalues from `cut` to `top` go to between -1 and 1. Lower ones rise steeply, in the
+    opposite order.
+
+    Example:
+        >>> values = np.array([0.0, 1, 2, 4])
+        >>> chebyshev_filter(lambda x: values * x, cut=2, top=4, degree=3)(np.ones(4))
+        array([99., 26.,  1., -1.])
+    """
+    middle, radius = (top + cut) / 2, (top - cut) / 2
+
+    def apply(x: FloatArray) -> FloatArray:
+        before, now = x, (middle * x - times(x)) / radius
+        for _ in range(degree - 1):
+            before, now = now, (middle * now - times(now)) * (2 / radius) - before
+        return now
+
+    return apply
+
+
 def gram_inverse(root: csr_array) -> Operator:
     """Solves `root.T @ root @ z = x` for an x with sum 0, or raises `Stalled`.
 

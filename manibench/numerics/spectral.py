@@ -1,8 +1,10 @@
 """The bottom eigenvectors of sparse positive semi-definite matrices."""
 
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from inspect import signature
+from typing import Any
 
 import numpy as np
 from scipy.linalg import LinAlgError, cholesky, eigh
@@ -14,7 +16,13 @@ from threadpoolctl import threadpool_limits
 
 from manibench.data import FloatArray, IntArray
 from manibench.numerics.graph import reordered
-from manibench.numerics.iterative import Operator, Stalled, best_effort, gram_inverse
+from manibench.numerics.iterative import (
+    Operator,
+    Stalled,
+    best_effort,
+    chebyshev_filter,
+    gram_inverse,
+)
 from manibench.numerics.progress import announce
 from manibench.numerics.threads import multiplier
 
@@ -27,9 +35,10 @@ _LAST_RESORT_BAND = 10_000
 _LANCZOS_RESTARTS = 300
 # Spare Lanczos vectors. An inverse needs a few slow steps, and a shifted matrix many cheap ones.
 _INVERSE_VECTORS, _SHIFTED_VECTORS = 4, 40
+_LOWEST_CUT = 1e-3
 _WEAK_HOLD = 0.05
 _SHIFT, _LARGEST_SHIFT = 1e-12, 1e-5
-_TOLERANCE = 1e-10
+_TOLERANCE, _ROUGH = 1e-10, 0.01
 # An inverse spreads the lowest eigenvalues far apart, so a larger residual pins their vectors.
 _INVERSE_TOLERANCE = 1e-6
 # From SciPy 1.17, ARPACK draws any further starting vector from fresh entropy unless it is seeded.
@@ -72,16 +81,16 @@ def fix_signs(vectors: FloatArray) -> FloatArray:
 
 
 def top_eigenvectors(
-    operator: Operator, n: int, count: int, **limits: float
+    operator: Operator, n: int, count: int, **options: Any
 ) -> tuple[FloatArray, FloatArray]:
     """The highest eigenvalues of a symmetric operator, in falling order, and their vectors.
 
-    `limits` are ARPACK's `ncv`, `maxiter` and `tol`.
+    `options` are those of SciPy's `eigsh`.
     """
     start = np.random.default_rng(0).standard_normal(n)
     linear = LinearOperator((n, n), matvec=operator, dtype=np.float64)
-    options = {"tol": _TOLERANCE, **_SEED, **limits}
-    values, vectors = eigsh(linear, count, which="LA", v0=start, **options)
+    options = {"v0": start, "tol": _TOLERANCE, **_SEED, **options}
+    values, vectors = eigsh(linear, count, which="LA", **options)
     return values[::-1], vectors[:, ::-1]
 
 
@@ -133,33 +142,46 @@ def _lowest_of_many(
     n, band = len(trivial), _bandwidth(matrix, np.arange(len(trivial)))
     if band**2 > _SQUARED_BAND_PER_POINT * n:
         with suppress(Stalled, ArpackNoConvergence):
-            spare = _SHIFTED_VECTORS if root is None else _INVERSE_VECTORS
-            limits = {
-                "ncv": min(n, 2 * count + spare),
-                "maxiter": _LANCZOS_RESTARTS,
-                "tol": _TOLERANCE if root is None else _INVERSE_TOLERANCE,
-            }
-            return _lanczos(_unfactorised(matrix, trivial, root), count, trivial, **limits)
+            if root is None:
+                return _lanczos_on_polynomial(matrix, count, trivial)
+            return _lanczos_on_inverse(root, count, trivial)
         if band > _LAST_RESORT_BAND:
             return best_effort(matrix, count, trivial)
     return _lanczos(factorise(_shifted(matrix)), count, trivial)
 
 
-def _unfactorised(matrix: csr_array, trivial: FloatArray, root: csr_array | None) -> Operator:
-    """An operator with the eigenvectors in the opposite order, made of products alone."""
-    if root is None:
-        top, times = abs(matrix).sum(axis=1).max(), multiplier(matrix)
-        return lambda x: top * x - times(x)
+def _lanczos_on_inverse(root: csr_array, count: int, trivial: FloatArray) -> FloatArray:
     solve, scales = gram_inverse(root), trivial / trivial.max()
-    return lambda x: scales * solve(scales * x)
+    limits = {"ncv": min(len(trivial), 2 * count + _INVERSE_VECTORS), "maxiter": _LANCZOS_RESTARTS}
+    return _lanczos(
+        lambda x: scales * solve(scales * x), count, trivial, tol=_INVERSE_TOLERANCE, **limits
+    )
 
 
-def _lanczos(operator: Operator, count: int, trivial: FloatArray, **limits: float) -> FloatArray:
+def _lanczos_on_polynomial(matrix: csr_array, count: int, trivial: FloatArray) -> FloatArray:
+    """A step on a polynomial of the matrix does the work of many, so restarts lose far less."""
+    n, times = len(trivial), multiplier(matrix)
+    vectors = min(n, 2 * count + _SHIFTED_VECTORS)
+    rough = {"maxiter": _LANCZOS_RESTARTS, "tol": _ROUGH}
+    top = (1 + _ROUGH) * top_eigenvectors(times, n, 1, **rough)[0][0]
+    # However rough the vectors, their Rayleigh quotients bound the wanted eigenvalues from above.
+    guesses = _lanczos(lambda x: top * x - times(x), count, trivial, ncv=vectors, **rough)
+    bound = guesses[:, -1] @ times(guesses[:, -1])
+    cut = np.clip(2 * bound, _LOWEST_CUT * top, (bound + top) / 2)
+    # A higher degree needs more products on easy problems. An odd one makes any eigenvalue beyond
+    # `top` negative, so that it is never chosen.
+    degree = int(np.sqrt(top / cut) / 2) | 1
+    limits = {"ncv": vectors, "maxiter": math.ceil(_LANCZOS_RESTARTS / degree)}
+    polynomial = chebyshev_filter(times, cut, top, degree)
+    return _lanczos(polynomial, count, trivial, v0=guesses.sum(axis=1), **limits)
+
+
+def _lanczos(operator: Operator, count: int, trivial: FloatArray, **options: Any) -> FloatArray:
     def deflated(x: FloatArray) -> FloatArray:
         y = operator(x - trivial * (trivial @ x))
         return np.asarray(y - trivial * (trivial @ y))
 
-    return top_eigenvectors(deflated, len(trivial), count, **limits)[1]
+    return top_eigenvectors(deflated, len(trivial), count, **options)[1]
 
 
 def _shifted(matrix: csr_array, shift: float = _SHIFT) -> csr_array:

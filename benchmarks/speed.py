@@ -6,17 +6,14 @@ Each side gets a fresh process and one thread, and is timed after a warm-up on a
 """
 
 import argparse
-import os
-import resource
 import statistics
-import sys
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import partial
-from multiprocessing import get_context
 from typing import Any
+
+from processes import apart, peak_bytes
 
 from manibench import Data, Output
 from manibench.data import FloatArray
@@ -112,8 +109,7 @@ def measure(work: Work, load: Callable[[], Data], repeats: int) -> Timing:
         start = time.perf_counter()
         embedding = work(data)
         seconds.append(time.perf_counter() - start)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    peak_mb = peak / (2**20 if sys.platform == "darwin" else 2**10)
+    peak_mb = peak_bytes() / 2**20
     scored = embedding is not None and data.truth is not None
     shape = procrustes(data, Output(embedding)) if scored else None
     return Timing(statistics.median(seconds), peak_mb, shape)
@@ -121,8 +117,7 @@ def measure(work: Work, load: Callable[[], Data], repeats: int) -> Timing:
 
 def rows(names: list[str], repeats: int) -> Iterator[tuple[str, Timing, str, Timing]]:
     def timed(work: Work, load: Callable[[], Data]) -> Timing:
-        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-            return pool.submit(measure, work, load, repeats).result()
+        return apart(measure, work, load, repeats)
 
     small, large = partial(roll, 10_000), partial(roll, 100_000)
     if "charts" in names:
@@ -155,8 +150,6 @@ def main() -> None:
     parser.add_argument("names", nargs="*", default=["charts", "roll", "ltsa", "metrics"])
     parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
-    for library in ("OMP", "OPENBLAS", "MKL", "NUMBA"):
-        os.environ[f"{library}_NUM_THREADS"] = "1"
     print("| Work | Ours | Peer | Its figures | Peer's time / ours |\n|---|---|---|---|---|")
     for work, ours, peer, theirs in rows(options.names, options.repeats):
         ratio = theirs.seconds / ours.seconds

@@ -28,7 +28,7 @@ def kernel(**options: Any) -> Callable[[F], F]:
         root = Path(chosen) if chosen else user_cache_path("manibench") / "kernels"
         config.CACHE_DIR = str(root / _digest(Path(inspect.getfile(function)).parent))
         try:
-            return cast(F, numba.njit(cache=True, no_cfunc_wrapper=True, **options)(function))
+            return cast(F, numba.njit(cache=True, **options)(function))
         finally:
             config.CACHE_DIR = chosen
 

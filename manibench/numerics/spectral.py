@@ -167,7 +167,7 @@ def _lanczos_on_polynomial(matrix: csr_array, count: int, trivial: FloatArray) -
     # However rough the vectors, their Rayleigh quotients bound the wanted eigenvalues from above.
     guesses = _lanczos(lambda x: top * x - times(x), count, trivial, ncv=vectors, **rough)
     bound = guesses[:, -1] @ times(guesses[:, -1])
-    cut = np.clip(2 * bound, _LOWEST_CUT * top, (bound + top) / 2)
+    cut = float(np.clip(2 * bound, _LOWEST_CUT * top, (bound + top) / 2))
     # A higher degree needs more products on easy problems. An odd one makes any eigenvalue beyond
     # `top` negative, so that it is never chosen.
     degree = int(np.sqrt(top / cut) / 2) | 1

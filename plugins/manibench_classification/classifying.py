@@ -67,8 +67,11 @@ def classify(
     """
     announce("classifying by the nearest neighbour")
     # Each other layout or type would be compiled anew.
-    indices = (np.ascontiguousarray(a, np.intp) for a in (queries, ranking, labels, groups))
-    counts, times_tested, times_wrong, ran_out = _count(*indices, np.ascontiguousarray(training))
+    queries, ranking, labels, groups = (
+        np.ascontiguousarray(indices, np.intp) for indices in (queries, ranking, labels, groups)
+    )
+    training = np.ascontiguousarray(training)
+    counts, times_tested, times_wrong, ran_out = _count(queries, ranking, labels, groups, training)
     trained, trained_wrong, tested, wrong, change = counts
     test = wrong.sum(axis=1) / tested.sum(axis=1).clip(1)
     validation = trained_wrong.sum(axis=1) / trained.sum(axis=1).clip(1)

@@ -5,6 +5,8 @@ import hashlib
 import os
 import time
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -38,6 +40,19 @@ def locate(download: Download, progress: bool = False) -> tuple[Path, list[str]]
             "so these scores are not comparable with anyone else's."
         ]
     return _cached(download, progress), []
+
+
+@contextmanager
+def located(download: Download, notes: list[str]) -> Iterator[Path]:
+    """`locate` for a block that reads the file, in which any error means that it is damaged."""
+    path, noted = locate(download)
+    notes += noted
+    try:
+        yield path
+    except MemoryError:
+        raise
+    except Exception as error:
+        raise InputError(f"{path.name} is damaged ({error}). Delete or replace it.") from error
 
 
 def _is_intact(path: Path, download: Download) -> bool:

@@ -1,8 +1,6 @@
 """The loaders. They run on every command, so each imports only what its own file needs."""
 
 import gzip
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +8,7 @@ import numpy as np
 
 from manibench import Data, Download, InputError
 from manibench.data import FloatArray
-from manibench.files.download import locate
+from manibench.files.download import located
 from manibench.numerics.settings import flag
 from manibench_images import sources
 
@@ -34,8 +32,8 @@ def digits() -> Data:
 
 def semeion() -> Data:
     """Binary digits."""
-    path, notes = locate(sources.SEMEION)
-    with _reading(path):
+    notes: list[str] = []
+    with located(sources.SEMEION, notes) as path:
         # The copy at the second address ends in a stray letter.
         lines = path.read_text(encoding="utf-8").rstrip().removesuffix("E").splitlines()
         table = np.loadtxt(lines, ndmin=2)
@@ -88,15 +86,13 @@ def coil20(object: int | None = None) -> Data:
 
 def fashion_mnist() -> Data:
     """The 60,000 training images, then the 10,000 test images. Pixels are uint8."""
-    images, labels, notes = [], [], []
+    notes: list[str] = []
+    images, labels = [], []
     for pictures, classes in zip(sources.FASHION_IMAGES, sources.FASHION_LABELS, strict=True):
-        path, noted = locate(pictures)
-        with _reading(path):
+        with located(pictures, notes) as path:
             images.append(_idx_array(path).reshape(-1, np.prod(_GARMENT_SHAPE)))
-        path, also_noted = locate(classes)
-        with _reading(path):
+        with located(classes, notes) as path:
             labels.append(np.take(_GARMENTS, _idx_array(path)).reshape(len(images[-1])))
-        notes += noted + also_noted
     return Data(np.vstack(images), np.hstack(labels), image_shape=_GARMENT_SHAPE, notes=notes)
 
 
@@ -107,19 +103,11 @@ def _idx_array(path: Path) -> Any:
     return np.frombuffer(content, np.uint8, offset=4 + shape.nbytes).reshape(shape)
 
 
-@contextmanager
-def _reading(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:
-        raise InputError(f"{path.name} is damaged ({error}). Delete or replace it.") from error
-
-
 def _variables(source: Download, *names: str) -> tuple[list[Any], list[str]]:
     from scipy.io import loadmat
 
-    path, notes = locate(source)
-    with _reading(path):
+    notes: list[str] = []
+    with located(source, notes) as path:
         variables = loadmat(path, variable_names=names)
         return [variables[name] for name in names], notes
 

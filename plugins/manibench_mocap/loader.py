@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from manibench import Data, InputError
+from manibench import Data
 from manibench.data import FloatArray
-from manibench.files.download import locate
+from manibench.files.download import located
 from manibench_mocap.acclaim import ROOT, joint_positions, read_motion, read_skeleton
 from manibench_mocap.sources import SKELETON, download
 
@@ -19,25 +19,17 @@ _DECIMALS = 4
 def load(training: Sequence[str], test: str, step: int) -> Data:
     """Every `step`th frame of the `training` takes, and every frame of the `test` take."""
     notes: list[str] = []
-
-    def read(file: str) -> str:
-        path, noted = locate(download(file))
-        notes.extend(noted)
-        return path.read_text(encoding="latin-1")
-
-    file, takes = SKELETON, []
-    try:
-        bones = read_skeleton(read(file))
+    with located(download(SKELETON), notes) as path:
+        bones = read_skeleton(path.read_text(encoding="latin-1"))
         joints = [ROOT, *bones]
         hips = joints.index("lhipjoint"), joints.index("rhipjoint")
-        for file in (*training, test):
-            poses = _facing_forward(joint_positions(bones, read_motion(read(file))), *hips)
+    takes = []
+    for file in (*training, test):
+        with located(download(file), notes) as path:
+            motion = read_motion(path.read_text(encoding="latin-1"))
+            poses = _facing_forward(joint_positions(bones, motion), *hips)
             # Adding 0.0 turns -0.0 into 0.0.
             takes.append((_CENTIMETRES * poses).round(_DECIMALS).reshape(len(poses), -1) + 0.0)
-    except InputError:
-        raise
-    except (ValueError, LookupError) as error:
-        raise InputError(f"{file} is damaged ({error}). Delete or replace it.") from error
     return Data(
         np.vstack([take[::step] for take in takes[:-1]]),
         X_test=takes[-1],

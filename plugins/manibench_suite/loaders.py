@@ -1,40 +1,40 @@
 """One loader for each way in which the suite's data is stored."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
-from manibench import Data, InputError
-from manibench.files.download import locate
+from manibench import Data
+from manibench.files.download import locate, located
 from manibench_suite.sources import download
 
 
 def array_pair(points: str, labels: str, image_side: int | None = None) -> Data:
     """Points and labels from two `.npy` files."""
-    with _reading(points) as (path, notes):
+    notes: list[str] = []
+    with located(download(points), notes) as path:
         X = np.load(path)
-    with _reading(labels) as (path, label_notes):
+    with located(download(labels), notes) as path:
         y = np.load(path)
     shape = (image_side, image_side) if image_side else None
-    return Data(X, y, image_shape=shape, notes=notes + label_notes)
+    return Data(X, y, image_shape=shape, notes=notes)
 
 
 def matlab(file: str) -> Data:
     """Points and labels from the variables `X` and `Y`."""
     from scipy.io import loadmat
 
-    with _reading(file) as (path, notes):
+    notes: list[str] = []
+    with located(download(file), notes) as path:
         variables = loadmat(path)
         return Data(variables["X"], variables["Y"].ravel(), notes=notes)
 
 
 def point_list(file: str) -> Data:
     """Points from a JSON list of lists."""
-    with _reading(file) as (path, notes):
+    notes: list[str] = []
+    with located(download(file), notes) as path:
         return Data(np.array(json.loads(path.read_bytes()), dtype=np.float64), notes=notes)
 
 
@@ -53,12 +53,3 @@ def scikit_learn(name: str) -> Data:
     table = getattr(datasets, f"load_{name}")()
     labels = table.target_names[table.target]
     return Data(table.data, labels, feature_names=[str(word) for word in table.feature_names])
-
-
-@contextmanager
-def _reading(file: str) -> Iterator[tuple[Path, list[str]]]:
-    found = locate(download(file))
-    try:
-        yield found
-    except Exception as error:
-        raise InputError(f"{file} is damaged ({error}). Delete or replace it.") from error

@@ -94,10 +94,12 @@ def test_a_reference_that_changes_is_not_averaged():
     assert drawn(draw_curves, curves).axes[0].lines[0].get_ydata().tolist() == [1, 3]
 
 
-def test_only_methods_that_were_not_separated_are_shaded():
-    methods = [(name, BLUE, rank) for rank, name in enumerate("abcd", 1)]
-    axes = drawn(draw_ranks, Ranks(methods, not_separated=["c"], untested=["b"])).axes[0]
-    assert [patch.get_y() + 0.5 for patch in axes.patches] == [2]
+def test_methods_that_are_not_behind_the_first_have_the_shade_of_their_key():
+    methods = [(name, BLUE, rank) for rank, name in enumerate("abcde", 1)]
+    figure = drawn(draw_ranks, Ranks(methods, not_separated=["c"], untested=["b"], ahead=["e"]))
+    labels = {key.get_facecolor(): key.get_label() for key in figure.legends[0].get_patches()}
+    shaded = {row.get_y() + 0.5: labels[row.get_facecolor()] for row in figure.axes[0].patches}
+    assert shaded == {2: "not separated from the first", 4: "ahead of the first in a test"}
 
 
 def test_panels_keep_the_aspect_and_have_a_colour_bar():

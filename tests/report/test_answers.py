@@ -177,3 +177,18 @@ def test_a_lead_on_few_data_sets_is_said_to_speak_for_them_only(run, jackknifed,
     records = [run(m, jackknifed(e, 1, e), d) for m, e in [("x", 1), ("y", 20)] for d in "ab"]
     assert "tests speak for these only" in " ".join(said(records)[0].caveats)
     assert "x mean rank 1.00 and median 1.00 %" in everything(records)
+
+
+def test_a_rival_that_a_test_favours_over_the_first_is_not_called_unseparated(
+    run, jackknifed, plots
+):
+    errors = {"x": (10, 30), "y": (10.2, 10), "z": (10.1, 40)}
+    records = [
+        run(name, jackknifed(error, 1, pattern), data)
+        for pattern, name in enumerate(errors)
+        for data, error in zip("ab", errors[name], strict=True)
+    ]
+    [answer] = said(records)
+    assert answer.claim == "x ranks first on error, but a paired test favours y"
+    ranks = plots(records)["leaderboard.real-fixed-error-d2"].content
+    assert (answer.strength, ranks.ahead, ranks.not_separated) == ("contested", ["y"], [])

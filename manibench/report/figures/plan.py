@@ -114,7 +114,7 @@ def _scatter(name: str, across: Comparison, up: Comparison, looks: Looks) -> Ite
 def rank_plot(board: Leaderboard, looks: Looks) -> Iterator[Plot]:
     """The mean ranks, if they come from several data sets."""
     if len(board.datasets) > 1 and board.first:
-        close = board.with_outcome("not separated", "mixed", "equal", "ahead")
+        close = board.with_outcome("not separated", "mixed", "equal")
         untested = board.with_outcome("not tested", "not compared", "failed")
         methods = [(name, looks[name], rank) for name, rank in board.ranks.items()]
         basis = (
@@ -124,7 +124,7 @@ def rank_plot(board: Leaderboard, looks: Looks) -> Iterator[Plot]:
             board_stem(board),
             f"{board.metric} on {_scope(board)}",
             "Mean ranks, and which methods a test separated from the first.",
-            Ranks(methods, close, untested),
+            Ranks(methods, close, untested, board.with_outcome("ahead")),
             [*basis, *board_caveats(board)],
         )
 

@@ -107,13 +107,14 @@ class Ranks:
     Attributes:
         methods: Each one's name, look and mean rank, the best first.
         not_separated: The methods that were tested against the first, and not separated from it.
-        untested: The methods that were not tested against the first. All others were separated.
+        untested: The methods that were not tested against the first.
+        ahead: The methods that a test favours over the first. All others are behind it.
     """
 
     methods: Sequence[tuple[str, Look, float]]
     not_separated: Sequence[str] = ()
     untested: Sequence[str] = ()
-    x_label: str = "mean rank (1 is best)"
+    ahead: Sequence[str] = ()
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,7 +15,7 @@ from manibench.report.text import counted, listed, p_text, score_text, spans
 from manibench.report.wording.caveats import developed_on
 from manibench.report.wording.titles import direction, with_unit
 
-Strength = Literal["significant", "not separated", "not tested", "no contest"]
+Strength = Literal["significant", "contested", "not separated", "not tested", "no contest"]
 
 
 @dataclass(frozen=True)
@@ -141,8 +141,10 @@ def _claim(board: Leaderboard) -> tuple[str, Strength]:
         strength: Strength = "not separated" if tested else "not tested"
         return f"{listed([first, *level])} share first place {on}", strength
     if ahead := board.with_outcome("ahead"):
-        but = f"but is behind {listed(ahead, 3)} where both finished"
-        return f"{first} ranks first {on}, {but}", "not separated"
+        return (
+            f"{first} ranks first {on}, but a paired test favours {listed(ahead, 3)}",
+            "contested",
+        )
     if close := board.with_outcome("not separated", "mixed", "equal"):
         return f"{first} ranks first {on}, not separated from {listed(close, 3)}", "not separated"
     if untested := board.with_outcome("not tested"):

@@ -135,6 +135,15 @@ def test_the_leaderboard_says_where_defaults_were_developed(run, tables):
     assert told in tables(records)["leaderboard.real-fixed-error-d2"].caveats
 
 
+def test_each_of_a_users_files_counts_among_those_data_sets(run):
+    files = [{"data": "file", "file": name, "data_params": {"path": name}} for name in "pq"]
+    records = [run("x", 1, developed_on=["a", "b"], **where) for where in ({}, *files)]
+    records += [run("y", 2, **where) for where in ({}, {"data": "b"}, *files)]
+    assert (
+        "x: Defaults or grid developed on a (1 of these 4 data sets)." in said(records)[0].caveats
+    )
+
+
 def test_a_control_or_no_reduction_that_beats_the_first_is_told_of(run):
     rivals = [run("x", 5), run("y", 6), run("chance", 1, role="control")]
     caveats = said([*rivals, run("whole", 2, dim=3, role="reference")])[0].caveats

@@ -12,7 +12,7 @@ from manibench.report.analysis.leaderboard import Leaderboard
 from manibench.report.analysis.paired import PairedTest
 from manibench.report.analysis.statistics import fewest_data_sets
 from manibench.report.text import counted, listed, p_text, score_text, spans
-from manibench.report.wording.caveats import developed_on
+from manibench.report.wording.caveats import OPTIMISTIC, developed_on
 from manibench.report.wording.titles import direction, with_unit
 
 Strength = Literal["significant", "contested", "not separated", "not tested", "no contest"]
@@ -289,4 +289,4 @@ def _context(board: Leaderboard) -> Iterator[str]:
     leaders = [first, *(_runner_up(board) or ())[:1]]
     yield from developed_on(board, [name for name in board.entries if name in leaders])
     if board.rule.startswith("oracle"):
-        yield "Oracle scores are optimistic: the parameters were chosen on the test score."
+        yield OPTIMISTIC

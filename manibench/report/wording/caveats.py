@@ -14,6 +14,8 @@ from manibench.report.text import counted, listed, one_line, params_text, withou
 from manibench.report.wording.titles import with_unit
 from manibench.store.records import Measurement, Record
 
+OPTIMISTIC = "Oracle scores are optimistic: the parameters were chosen on the test score."
+
 _MANY = 100
 
 
@@ -158,12 +160,16 @@ def _estimator_notes(entry: Entry) -> list[str]:
 
 
 def developed_on(board: Leaderboard, names: Iterable[str]) -> list[str]:
-    """Which of these methods had their defaults chosen with some of the data in view."""
-    here = {comparison.dataset.name for comparison in board.comparisons}
-    found = []
+    """Which of these methods ran on data that was in view when their settings were chosen.
+
+    A method does not declare whether those were its defaults or its grid, so the text names both.
+    """
+    found, total = [], len(board.datasets)
     for name in names:
-        if seen := [d for d in board.entries[name][0].run.method.developed_on if d in here]:
-            share = f" ({len(seen)} of these {len(here)} data sets)" * (len(here) > 1)
+        runs = [entry.run for entry in board.entries[name]]
+        here = {run.dataset.name for run in runs}
+        if seen := [data for data in runs[0].method.developed_on if data in here]:
+            share = f" ({len(seen)} of these {total} data sets)" * (total > 1)
             found.append((name, f"Defaults or grid developed on {listed(seen, _MANY)}{share}."))
     return _by_caveat(found)
 
@@ -180,7 +186,7 @@ def _unreduced(comparisons: Sequence[Comparison]) -> Iterator[str]:
 def tuning_caveats(comparisons: Sequence[Comparison]) -> Iterator[str]:
     """Where tuning was not the same for all, or saw the test score."""
     if any(comparison.rule.startswith("oracle") for comparison in comparisons):
-        yield "Oracle scores are optimistic: the parameters were chosen on the test score."
+        yield OPTIMISTIC
     budgets, criteria = [], []
     for comparison in comparisons:
         runs = {name: comparison.entries[name].run for name in comparison.rivals}

@@ -26,7 +26,10 @@ _PAGE = "index.html"
 _LOCK = ".report.lock"
 _MANIFEST = f"{CACHE}/written.json"
 _FORMAT_1_MANIFEST = f"{CACHE}/files.json"
-_STEM = r"(problems|(leaderboard\.)?[a-z0-9_]+-(fixed|validation|oracle|grid)(_dim)?-[a-z0-9_-]+)"
+_STEM = (
+    r"(problems|[a-z0-9_]+-intrinsic-dimension"
+    r"|(leaderboard\.)?[a-z0-9_]+-(fixed|validation|oracle|grid)(_dim)?-[a-z0-9_-]+)"
+)
 _NAMES = re.compile(
     rf"results\.csv|(index|explorer)\.html|tables/{_STEM}\.(md|csv|tex)|figures/{_STEM}\.(pdf|png)"
 )
@@ -38,7 +41,7 @@ _SIGNS = {
     rb'|<link rel="icon" href="data:,">\s*<title>[^<]*manibench</title>',
     ".md": rb"\ATable: .*\r?\n\r?\n\| ",
     ".tex": rb"\A% Needs \\usepackage\{booktabs,graphicx\}\.",
-    ".csv": rb"\A.*,selection(,reason|,notes)?\r?\n",
+    ".csv": rb"\A(.*,selection(,reason|,notes)?|estimator(,k = \d+)+)\r?\n",
     ".pdf": rb"(?s)\A%PDF(?!.*/CreationDate).*/Producer \(Matplotlib",
     # A resolution of 160 dots per inch.
     ".png": rb"(?s)\A\x89PNG.{,1000}pHYs\x00\x00\x18\x9b",

@@ -35,7 +35,7 @@ def run():
         params, data_params = params or {}, fields.pop("data_params", {})
         about_data = {"params": data_params, "changed": fields.pop("data_changed", data_params)}
         about_data |= {"checksum": digest(data), "preview": digest(data)[:16]}
-        for key in ("checksum", "kind", "published", "notes", "file", "domain"):
+        for key in ("checksum", "kind", "published", "notes", "file", "domain", "dimension"):
             about_data |= {key: fields.pop(key)} if key in fields else {}
         chosen = fields.get("grid", {})
         about_method = {"changed": {k: v for k, v in params.items() if k not in chosen}}

@@ -61,12 +61,18 @@ def test_our_files_are_known_with_or_without_the_cache_and_a_replaced_one_is_not
         path.write_bytes(ours)
 
 
-def test_an_edited_table_is_the_users(run, filled, tmp_path):
-    build_report([filled(tmp_path, [run("x", 1)])], tmp_path)
-    table = tmp_path / "tables" / "a-fixed-error.tex"
-    table.write_text(table.read_text() + "% My caption")
-    with pytest.raises(InputError, match="edited"):
-        check_folder(tmp_path)
+def test_any_edited_table_is_the_users(run, filled, tmp_path):
+    build_report([filled(tmp_path, [run("x", 1, dimension={"MLE": [2.0, 2.1]})])], tmp_path)
+    tables = sorted(tmp_path.glob("tables/*"))
+    assert tmp_path / "tables/a-intrinsic-dimension.tex" in tables
+    for table in tables:
+        ours = table.read_bytes()
+        table.write_bytes(ours + b"My caption")
+        with pytest.raises(InputError, match=f"{table.name}.*edited"):
+            check_folder(tmp_path)
+        table.write_bytes(ours)
+    shutil.rmtree(tmp_path / folder.CACHE)
+    check_folder(tmp_path)
 
 
 @pytest.mark.parametrize("cached", [True, False])

@@ -12,7 +12,6 @@ from manibench.report.analysis.leaderboard import Leaderboard
 from manibench.report.analysis.points import class_means, runs_to_view
 from manibench.report.analysis.sweeps import DIMENSION, Sweep
 from manibench.report.arrays import arrays_of, preview_of
-from manibench.report.figures.bounds import bounded
 from manibench.report.figures.plan import Looks, board_trade_offs, curves, rank_plot, trade_offs
 from manibench.report.figures.plan_points import Fits, galleries, plugin_figures
 from manibench.report.figures.plots import Plot
@@ -152,7 +151,7 @@ class Contents:
             if place == 0 or rule == "fixed":
                 blocks += self._points(comparisons)
             if comparisons[0].is_score:
-                blocks += [*self._curves(over[True][0]), *trade_offs(comparisons, self.looks)]
+                blocks += [*curves(over[True][0], self.looks), *trade_offs(comparisons, self.looks)]
             parts[rule_title(rule)] = sorted(blocks, key=_files_and_figures_last)
         return Group("tabs", parts, "rule")
 
@@ -180,13 +179,10 @@ class Contents:
         if TIME in by_metric and len({c.dataset.n_samples for c in sweeps[0].comparisons}) > 1:
             drawn.append(by_metric[TIME])
         tabs: dict[str, list[Block]] = {
-            metric: [scores.sweep_table(s), *(self._curves(s) if s in drawn else ())]
+            metric: [scores.sweep_table(s), *(curves(s, self.looks) if s in drawn else ())]
             for metric, s in by_metric.items()
         }
         return Group("tabs", tabs, "metric")
-
-    def _curves(self, sweep: Sweep) -> list[Plot]:
-        return [bounded(plot, sweep.comparisons) for plot in curves(sweep, self.looks)]
 
     def _points(self, comparisons: Sequence[Comparison]) -> Iterator[Block]:
         """All that needs arrays. They are read for one seed and at most two dimensions."""

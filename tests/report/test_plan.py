@@ -136,5 +136,5 @@ def test_bands_keep_to_a_scores_bounds_and_only_errors_get_a_log_axis(
     plot, figure = plots(records)["a-fixed-dimension"], Canvas()
     draw_curves(figure, plot.content)
     band = figure.axes[0].collections[0].get_paths()[0].vertices[:, 1]
-    assert figure.axes[0].get_yscale() == scale and band.min() >= 0 and band.max() == top
+    assert figure.axes[0].get_yscale() == scale and (band.min(), band.max()) == (0, top)
     assert f"Intervals are cut at 0 and {top}, which no score passes." in plot.caveats

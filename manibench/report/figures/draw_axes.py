@@ -11,9 +11,8 @@ from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullLocator, StrMethodFormatter
 
-from manibench.data import FloatArray
 from manibench.report.figures.draw_style import MUTED, wrapped
-from manibench.report.figures.plots import Point, Series
+from manibench.report.figures.plots import Series
 
 _LOG_SPAN = 6
 
@@ -38,16 +37,6 @@ def label_logs(axis: Axis, span: float) -> None:
     axis.set_major_locator(LogLocator(subs=(1,) if span > 300 else (1, 2, 5), numticks=12))
     axis.set_major_formatter(StrMethodFormatter("{x:g}"))
     axis.set_minor_locator(NullLocator())
-
-
-def intervals(
-    axes: Axes, points: Sequence[Point], bounds: tuple[float, float] = (-np.inf, np.inf)
-) -> tuple[FloatArray, FloatArray]:
-    """The low and the high end of each point's interval, within `bounds`."""
-    y, margins = np.array([(point.y, point.margin) for point in points]).T
-    # A logarithmic axis cannot follow an interval down to 0.
-    floor = y / 3 if axes.get_yscale() == "log" else bounds[0]
-    return np.maximum(y - margins, floor), np.minimum(y + margins, bounds[1])
 
 
 def key(label: str, **style: Any) -> Line2D:

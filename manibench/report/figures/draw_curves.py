@@ -8,18 +8,10 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from manibench.report.figures.draw_axes import (
-    add_legend,
-    intervals,
-    key,
-    label_logs,
-    score_axes,
-    unranked_key,
-)
+from manibench.report.figures.draw_axes import add_legend, key, label_logs, score_axes, unranked_key
 from manibench.report.figures.draw_style import wrapped
-from manibench.report.figures.plots import Curves, Series
+from manibench.report.figures.plots import MOST_BANDS, Curves, Series
 
-_MOST_BANDS = 6
 _MOST_TICKS = 10
 _MOST_MARKERS = 15
 _LOG_SPAN = 30
@@ -84,12 +76,13 @@ def _draw_series(
         axes.axhline(y[0], color=colour, linestyle="--", linewidth=1.1)
         return key(name, color=colour, linestyle="--")
     dashes = "--" if series.reference else "-"
-    width = 1.6 if rank < _MOST_BANDS else 0.8
+    width = 1.6 if rank < MOST_BANDS else 0.8
     axes.plot(x, y, color=colour, ls=dashes, marker=marker, ms=size, lw=width, zorder=layer)
-    low, high = intervals(axes, points, bounds)
-    if rank < _MOST_BANDS and len(x) > 1:
+    margins = np.array([point.margin for point in points])
+    low, high = np.clip([y - margins, y + margins], *bounds)
+    if rank < MOST_BANDS and len(x) > 1:
         axes.fill_between(x, low, high, color=colour, alpha=0.16, linewidth=0)
-    elif rank < _MOST_BANDS:
+    elif rank < MOST_BANDS:
         axes.vlines(x, low, high, color=colour, alpha=0.5)
     if any(hollow := [not point.ranked for point in points]):
         axes.plot(x[hollow], y[hollow], marker, color=colour, ms=size + 1, mfc="w", zorder=layer)

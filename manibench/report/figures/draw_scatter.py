@@ -9,7 +9,7 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Annotation
 
 from manibench.data import BoolArray, FloatArray
-from manibench.report.figures.draw_axes import intervals, key, label_logs, score_axes, unranked_key
+from manibench.report.figures.draw_axes import key, label_logs, score_axes, unranked_key
 from manibench.report.figures.draw_style import INK, MUTED, wrapped
 from manibench.report.figures.plots import Scatter
 
@@ -45,8 +45,6 @@ def draw_scatter(figure: Figure, scatter: Scatter) -> None:
         ends = xy[:, 0].min() / 2.5, xy[:, 0].max() * 2.5
         axes.set(xscale="log", xlim=ends)
         label_logs(axes.xaxis, ends[1] / ends[0])
-    colours = [series.look.colour for series, _ in marks]
-    axes.vlines(xy[:, 0], *intervals(axes, [p for _, p in marks]), colours, lw=0.8, alpha=0.5)
     for (series, point), place in zip(marks, xy, strict=True):
         fill = series.look.colour if point.ranked else "white"
         axes.plot(*place, series.look.marker, color=series.look.colour, mfc=fill, ms=5.5, zorder=3)

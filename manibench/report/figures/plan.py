@@ -9,7 +9,16 @@ from manibench.report.analysis.grouping import grouped
 from manibench.report.analysis.leaderboard import Leaderboard
 from manibench.report.analysis.sweeps import DIMENSION, Sweep, Value
 from manibench.report.figures.palette import UNREDUCED
-from manibench.report.figures.plots import Curves, Look, Plot, Point, Ranks, Scatter, Series
+from manibench.report.figures.plots import (
+    MOST_BANDS,
+    Curves,
+    Look,
+    Plot,
+    Point,
+    Ranks,
+    Scatter,
+    Series,
+)
 from manibench.report.wording.caveats import all_caveats, board_caveats
 from manibench.report.wording.titles import (
     NO_REDUCTION,
@@ -27,6 +36,8 @@ Looks = Mapping[str, Look]
 
 # The time axis is logarithmic, and a coarse clock can give 0.
 _SHORTEST = 1e-4
+# By unit: the usual limit of a score.
+_CEILINGS = {"": 1.0, "%": 100.0}
 
 
 def curves(sweep: Sweep, looks: Looks) -> Iterator[Plot]:
@@ -47,13 +58,31 @@ def curves(sweep: Sweep, looks: Looks) -> Iterator[Plot]:
         series.append(Series(NO_REDUCTION, UNREDUCED, unreduced, reference=True))
     one, over_dim = comparisons[0], sweep.parameter == DIMENSION
     x_label = "dimension d" if over_dim else sweep.parameter
+    bounds = _bounds(comparisons)
     yield Plot(
         f"{data_stem(one)}-dimension" if over_dim else sweep_stem(sweep),
         where(sweep.data, one.rule, None if over_dim else one.dim),
         f"{one.metric} against {x_label}. Bands are the 95 % intervals of the leading methods.",
-        Curves(x_label, _axis(one), series, sweep.values),
-        all_caveats(comparisons),
+        Curves(x_label, _axis(one), series, sweep.values, bounds, bool(one.about.higher_is_better)),
+        [*all_caveats(comparisons), *_cuts(series, *bounds)],
     )
+
+
+def _bounds(comparisons: Sequence[Comparison]) -> tuple[float, float]:
+    """Where bands stop: at 0, and at 1 or 100 %, unless some score passes that."""
+    values = [score.value for comparison in comparisons for score in comparison.scores]
+    ceiling = _CEILINGS.get(comparisons[0].about.unit, math.inf)
+    return 0.0 if min(values) >= 0 else -math.inf, ceiling if max(values) <= ceiling else math.inf
+
+
+def _cuts(series: Sequence[Series], low: float, high: float) -> Iterator[str]:
+    points = [point for line in series[:MOST_BANDS] for point in line.points]
+    cuts = {
+        low: any(point.y - point.margin < low for point in points),
+        high: any(point.y + point.margin > high for point in points),
+    }
+    if ends := " and ".join(f"{end:g}" for end, is_cut in cuts.items() if is_cut):
+        yield f"Intervals are cut at {ends}, which no score passes."
 
 
 def _standing(places: Mapping[Value, tuple[Comparison, str]]) -> float:

@@ -18,6 +18,8 @@ from numpy.typing import NDArray
 
 from manibench.data import Data, FloatArray, Output
 
+MOST_BANDS = 6
+
 
 class FigureError(Exception):
     """A plugin's figure could not be drawn. The message is the reason, in one line."""
@@ -38,7 +40,7 @@ class Point:
     Attributes:
         x: A number, or on `Curves` any text.
         y: NaN where there is only a published figure.
-        margin: Half the width of the interval around `y`.
+        margin: On `Curves`, half the width of the interval around `y`.
         ranked: If False the point is hollow, and is on no Pareto front.
     """
 
@@ -65,12 +67,13 @@ class Series:
 
 @dataclass(frozen=True)
 class Curves:
-    """Scores against a parameter, the best method first. The first six get bands.
+    """Scores against a parameter, the best method first. The first `MOST_BANDS` get bands.
 
     Attributes:
         order: Where some `x` is text, the values from left to right. By default, as they occur.
         bounds: No band passes these.
-        linear_y: If False, scores that span a wide range get a logarithmic axis.
+        linear_y: If False, scores that span a wide range get a logarithmic axis. That spreads the
+            values near 0, so it suits only a score that is best when low.
     """
 
     x_label: str

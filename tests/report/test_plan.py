@@ -36,6 +36,15 @@ def test_a_picture_carries_only_its_own_scores_and_their_caveats(
     assert plot.caveats == ["x: From a sample.", "x: Mind this."]
 
 
+def test_thumbnails_tell_of_the_methods_that_they_leave_out(run, filled, plots, tmp_path):
+    records = [run(f"m{i}", i, note="Mind this." * (i == 6)) for i in range(7)]
+    store = filled(tmp_path, records, {"embedding": POINTS[:, :2]})
+    store.save_preview(records[0].dataset.preview, {"images": np.zeros((60, 2, 2), np.uint8)})
+    found = plots(records, [store])
+    assert found["a-fixed-d2-embeddings"].caveats == ["m6: Mind this."]
+    assert found["a-fixed-d2-thumbnails"].caveats == ["The best 6 of 7 methods are shown."]
+
+
 def test_a_tuned_picture_has_the_score_of_its_own_fit(run, filled, plots, tmp_path):
     mixed = Measurement(20, False, "%", used=["embedding"], fit_value=18)
     records = [run("x", mixed, selection="validation")]

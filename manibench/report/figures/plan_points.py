@@ -64,23 +64,29 @@ def galleries(
         given.append(Panel("truth", "", np.asarray(truth)))
     values, label = _colouring(preview, count)
     classes = [str(name) for name in preview.get("label_names", ())]
-    remarks = {
-        "Above d = 3, the first two coordinates are shown.": any(r.dim > 3 for r in runs.values()),
-        f"{len(shown):,} of the {count:,} points are shown.": len(shown) < count,
-        f"The best {len(runs)} of {len(embedded)} methods are shown.": len(runs) < len(embedded),
-    }
-    scores = {name: pictured_scores(run, comparisons) for name, run in runs.items()}
-    caveats = [text for text, holds in remarks.items() if holds] + picture_caveats(runs, scores)
+
+    def caveats(drawn: Sequence[Panel]) -> list[str]:
+        best = {panel.title: runs[panel.title] for panel in drawn}
+        remarks = {
+            "Above d = 3, the first two coordinates are shown.": any(
+                r.dim > 3 for r in best.values()
+            ),
+            f"{len(shown):,} of the {count:,} points are shown.": len(shown) < count,
+            f"The best {len(best)} of {len(embedded)} methods are shown.": len(best)
+            < len(embedded),
+        }
+        scores = {name: pictured_scores(run, comparisons) for name, run in best.items()}
+        return [text for text, holds in remarks.items() if holds] + picture_caveats(best, scores)
+
     stem, title = _heading(comparisons[0], one)
     caption = f"Embeddings at equal aspect{' and turned to face the truth' * faced}."
     gallery = Gallery([*given, *panels], values[shown], label, classes)
-    yield Plot(f"{stem}-embeddings", title, caption, gallery, caveats)
+    yield Plot(f"{stem}-embeddings", title, caption, gallery, caveats(panels))
     if "images" in preview:
-        flat = [Panel(p.title, p.subtitle, p.points[:, :2], p.look) for p in panels]
-        images = preview["images"][shown]
-        gallery = Gallery(flat[:_MOST_THUMBNAIL_PANELS], values[shown], label, classes, images)
+        few = panels[:_MOST_THUMBNAIL_PANELS]
+        gallery = Gallery(few, values[shown], label, classes, preview["images"][shown])
         caption = "Images at their first two coordinates."
-        yield Plot(f"{stem}-thumbnails", title, caption, gallery, caveats)
+        yield Plot(f"{stem}-thumbnails", title, caption, gallery, caveats(few))
 
 
 def plugin_figures(

@@ -46,15 +46,15 @@ def make_view(store: Store) -> View:
     store.save_preview("cells", preview)
     data = DataInfo("cells", {}, "", POINTS, 50, preview="cells")
     scores = {f"score_{i}": Measurement(0.5, True, used=["embedding"]) for i in range(SCORES)}
-    entries = []
+    panes = []
     for name in (f"method_{i}" for i in range(METHODS)):
         run_id = RunId.of(name, "0", "fixed")
         record = Record(run_id, data, MethodInfo(name, {}), 2, 0, metrics=scores)
         embedding = 5 * random.normal(size=(CLASSES, 2))[labels] + random.normal(size=(POINTS, 2))
         points = {f"points:{score}": random.random(POINTS) for score in scores}
         store.save(record, {"embedding": embedding, **points})
-        entries.append(Pane(name, "#0072b2", record))
-    return View("cells", "d = 2", entries, [store])
+        panes.append(Pane(name, "#0072b2", record))
+    return View("cells", "d = 2", panes, [store])
 
 
 def measure(path: Path) -> None:

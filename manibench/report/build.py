@@ -163,9 +163,11 @@ def _write_explorer(contents: Contents, folder: Folder) -> set[str]:
 
 def _as_typed(stores: Sequence[Store]) -> str:
     """The store's folder for a command on the page, which must not tell of this machine."""
-    root, here = stores[0].root.resolve() if len(stores) == 1 else None, Path.cwd().resolve()
-    below = root is not None and root.is_relative_to(here) and here != here.parent
-    return root.relative_to(here).as_posix() if root and below else "STORE"
+    root, here = stores[0].root.resolve(), Path.cwd().resolve()
+    # From the top of the file system, a relative path tells as much as an absolute one.
+    if len(stores) > 1 or not root.is_relative_to(here) or here == here.parent:
+        return "STORE"
+    return root.relative_to(here).as_posix()
 
 
 def _encoded(text: str) -> bytes:

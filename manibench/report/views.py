@@ -21,7 +21,7 @@ def explorer_views(contents: Contents) -> Iterator[explorer.View]:
         for dim in sorted(by_dim, key=lambda dim: (dim == 1, dim))[:_MOST_DIMS]:
             runs = on_one_seed(by_dim[dim])
             scores = {name: pictured_scores(run, by_dim[dim]) for name, run in runs.items()}
-            entries = [
+            panes = [
                 explorer.Pane(
                     name,
                     contents.looks[name].colour,
@@ -34,9 +34,9 @@ def explorer_views(contents: Contents) -> Iterator[explorer.View]:
                 for name, run in runs.items()
                 if scores[name] or EMBEDDING in run.offers
             ]
-            if entries:
-                seed = entries[0].record.seed
+            if panes:
+                seed = panes[0].record.seed
                 setting = f"{rule_title(rule)}, {dim_title(dim)}, seed {seed}"
                 shown = {c.metric for found in scores.values() for c in found[:1]}
                 metric = next((c.metric for c in by_dim[dim] if c.metric in shown), "")
-                yield explorer.View(data, setting, entries, contents.stores, metric)
+                yield explorer.View(data, setting, panes, contents.stores, metric)

@@ -31,13 +31,13 @@ def make_view(store, name, preview, runs, metrics=None):
     count = len(next(iter(runs.values()))["embedding"])
     store.save_preview(name, {"points": np.zeros((count, 2)), **preview})
     data = DataInfo(name, {}, name, count, 2, preview=name)
-    entries = []
+    panes = []
     for place, (method, arrays) in enumerate(runs.items()):
         run_id = RunId.of(f"{name}{place}", "0", "fixed")
         record = Record(run_id, data, MethodInfo(method, {}), 2, 0, metrics=metrics or {})
         store.save(record, arrays)
-        entries.append(Pane(method, "#0072b2", record, [f"Caveat of {method}.", "Of all."]))
-    return View(name, "d = 2", entries, [store], "trust")
+        panes.append(Pane(method, "#0072b2", record, [f"Caveat of {method}.", "Of all."]))
+    return View(name, "d = 2", panes, [store], "trust")
 
 
 @pytest.fixture(scope="module")
@@ -246,7 +246,7 @@ def test_a_large_preview_of_format_1_is_sampled_and_says_so(page, views):
     settle(page)
     assert "sample of 20,000 of the 20,500 points" in page.inner_text("#notes")
     assert page.locator("#y option").all_inner_texts() == ["x1", "x2", "x3"]
-    stored = views[1].stores[0].arrays(views[1].entries[0].record.run_id)["embedding"]
+    stored = views[1].stores[0].arrays(views[1].panes[0].record.run_id)["embedding"]
     rows = download(page)
     assert len({row["point"] for row in rows}) == 20_000
     assert all(float(row["wide x3"]) == stored[int(row["point"]), 2] for row in rows)
@@ -281,7 +281,7 @@ def test_each_data_set_gets_its_best_runs_within_the_size(visit, tmp_path):
 
 
 def test_runs_on_other_points_are_named_and_not_shown(visit, views):
-    page = visit(explorer_page([replace(views[0], entries=[*views[0].entries, *views[1].entries])]))
+    page = visit(explorer_page([replace(views[0], panes=[*views[0].panes, *views[1].panes])]))
     assert page.locator("figure").count() == 2
     assert "other points: wide" in page.inner_text("#notes")
 
@@ -289,8 +289,8 @@ def test_runs_on_other_points_are_named_and_not_shown(visit, views):
 def test_the_digest_follows_the_runs_and_their_names(tmp_path):
     store = Store(tmp_path)
     view = make_view(store, "a", {}, {"m": {"embedding": GRID}})
-    first, (entry,) = explorer_digest([view]), view.entries
+    first, (pane,) = explorer_digest([view]), view.panes
     assert explorer_digest([view]) == first
-    assert explorer_digest([replace(view, entries=[replace(entry, name="M")])]) != first
-    store.save(entry.record, {"embedding": GRID, "points:trust": TRUST})
+    assert explorer_digest([replace(view, panes=[replace(pane, name="M")])]) != first
+    store.save(pane.record, {"embedding": GRID, "points:trust": TRUST})
     assert explorer_digest([view]) != first

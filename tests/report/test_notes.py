@@ -59,4 +59,4 @@ def test_pictures_tell_it_once(noted, contents, filled, tmp_path):
     report = contents(records, [store])
     [gallery], [view] = report.plots(), explorer_views(report)
     assert [text for text in gallery.caveats if NOTE in text] == [f"x: {NOTE}"]
-    assert [text for text in view.entries[0].caveats if NOTE in text] == [NOTE]
+    assert [text for text in view.panes[0].caveats if NOTE in text] == [NOTE]

@@ -18,6 +18,9 @@ TIME = "fit_seconds"
 COSTS = (TIME, "peak_mb")
 """What the host records of every run. Other facts are an estimator's diagnostics."""
 
+ROLES = ("method", "control", "reference")
+"""In the order shown."""
+
 
 @dataclass(frozen=True, eq=False)
 class Entry:
@@ -135,11 +138,10 @@ class Comparison:
     def order(self) -> list[str]:
         """Every entry: the rivals by rank, then other methods, then controls and references."""
         ranks = dict(zip(self.rivals, np.nan_to_num(self._ranks, nan=np.inf), strict=True))
-        roles = ("method", "control", "reference")
 
         def key(name: str) -> tuple[int, bool, float]:
             entry = self.entries[name]
-            return roles.index(entry.run.method.role), not entry.scores, ranks.get(name, np.inf)
+            return ROLES.index(entry.run.method.role), not entry.scores, ranks.get(name, np.inf)
 
         return sorted(self.entries, key=key)
 

@@ -83,15 +83,15 @@ def points_block(preview: Arrays, count: int) -> str:
     return htmlsafe_json_dumps(block)
 
 
-def run_block(entry: Pane, arrays: Arrays, shown: IntArray) -> str:
+def run_block(pane: Pane, arrays: Arrays, shown: IntArray) -> str:
     """A run's coordinates, the scores of its embedding, and its other per-point outputs."""
     embedding = arrays[EMBEDDING]
     scores = []
-    for name, score in entry.record.metrics.items():
+    for name, score in pane.record.metrics.items():
         # Without `headline`, the panels would show scores of different things under one name.
         if EMBEDDING in score.used and score.headline:
             points = arrays.get(f"points:{name}")
-            note = note_parts(entry.record, score)[1]
+            note = note_parts(pane.record, score)[1]
             scores.append(
                 {
                     "name": name,
@@ -112,7 +112,7 @@ def run_block(entry: Pane, arrays: Arrays, shown: IntArray) -> str:
         "coordinates": [_numbers(axis) for axis in embedding[shown, :MOST_COORDINATES].T],
         "scores": scores,
         "outputs": outputs,
-        "caveats": list(entry.caveats),
+        "caveats": list(pane.caveats),
     }
     return htmlsafe_json_dumps(block)
 

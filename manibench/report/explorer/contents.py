@@ -30,32 +30,32 @@ def contents(views: Sequence[View], room: int) -> tuple[list[dict[str, Any]], li
     previews: dict[str, Arrays] = {}
     for place, rank in _by_priority(views):
         view, listed = views[place], index[place]
-        entry, data = view.entries[rank], view.entries[0].record.dataset
+        pane, data = view.panes[rank], view.panes[0].record.dataset
         if data.preview not in previews:
-            found = preview_of(view.entries[0].record, view.stores)
+            found = preview_of(view.panes[0].record, view.stores)
             previews[data.preview] = shown_points(found, data.n_samples)
         preview = previews[data.preview]
         reason = ""
-        if entry.record.dataset.checksum != data.checksum:
+        if pane.record.dataset.checksum != data.checksum:
             reason = "otherPoints"
         elif "size" in listed["leftOut"]:
             reason = "size"
         else:
-            arrays = arrays_of(entry.record, view.stores)
+            arrays = arrays_of(pane.record, view.stores)
             if EMBEDDING not in arrays:
                 continue
             new = [] if data.preview in points else [points_block(preview, data.n_samples)]
-            new.append(run_block(entry, arrays, preview["shown"]))
+            new.append(run_block(pane, arrays, preview["shown"]))
             if (size := sum(len(block) + _BLOCK_BYTES for block in new)) > room:
                 reason = "size"
             else:
                 room -= size
                 listed["points"] = points.setdefault(data.preview, len(blocks))
                 blocks += new
-                run = {"name": entry.name, "colour": entry.colour, "block": len(blocks) - 1}
+                run = {"name": pane.name, "colour": pane.colour, "block": len(blocks) - 1}
                 listed["runs"].append(run)
         if reason:
-            listed["leftOut"].setdefault(reason, []).append(entry.name)
+            listed["leftOut"].setdefault(reason, []).append(pane.name)
     return [listed for listed in index if listed["runs"] or listed["leftOut"]], blocks
 
 
@@ -66,7 +66,7 @@ def _by_priority(views: Sequence[View]) -> list[tuple[int, int]]:
     for place, view in enumerate(views):
         turns += [
             (rank >= _OPEN_PANELS, seen[view.dataset], rank, place)
-            for rank in range(len(view.entries))
+            for rank in range(len(view.panes))
         ]
         seen[view.dataset] += 1
     return [(place, rank) for *_, rank, place in sorted(turns)]

@@ -18,13 +18,10 @@ _FOLDER = Path(__file__).parent
 _PAGE_BYTES = 200_000
 
 
-def explorer_page(
-    views: Sequence[View], report: str = "index.html", most_bytes: int = MOST_BYTES
-) -> str:
+def explorer_page(views: Sequence[View], most_bytes: int = MOST_BYTES) -> str:
     """The page's HTML. It holds points' IDs and labels, and requests nothing.
 
     Args:
-        report: The address of the report, to link back to.
         most_bytes: The page's largest size. It names the runs that did not fit.
 
     Example:
@@ -43,9 +40,7 @@ def explorer_page(
     loader = jinja2.FileSystemLoader(_FOLDER / "templates")
     template = jinja2.Environment(loader=loader, autoescape=True).get_template("explorer.html")
     settings = {"classColours": CLASS_COLOURS, "ramp": Viridis11, "megabytes": most_bytes / 1e6}
-    return template.render(
-        library=library, index={"views": index, **settings}, blocks=blocks, report=report
-    )
+    return template.render(library=library, index={"views": index, **settings}, blocks=blocks)
 
 
 def explorer_digest(views: Sequence[View]) -> str:
@@ -59,10 +54,10 @@ def _describe(view: View) -> list[object]:
     files = [
         path
         for store in view.stores
-        for run in (entry.record for entry in view.entries)
+        for run in (pane.record for pane in view.panes)
         for path in (store.path(run.run_id), store.preview_path(run.dataset.preview))
     ]
     stats = [path.stat() for path in files if path.exists()]
-    entries = [(e.name, e.colour, e.caveats, e.record.run_id) for e in view.entries]
+    panes = [(p.name, p.colour, p.caveats, p.record.run_id) for p in view.panes]
     written = [(stat.st_size, stat.st_mtime_ns) for stat in stats]
-    return [view.dataset, view.setting, view.metric, entries, written]
+    return [view.dataset, view.setting, view.metric, panes, written]

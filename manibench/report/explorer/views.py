@@ -30,13 +30,13 @@ class View:
         dataset: The data set's title. `explorer.html#data=<title, URL-encoded>` opens it.
         setting: What tells this view from the data set's others, such as `d = 2, seed 0`. Give the
             most useful view first: it opens first, and is the last to be cut for size.
-        entries: The best first. Runs without an embedding are passed over.
+        panes: The best first. Runs without an embedding are passed over.
         stores: Where the runs and the data's preview are.
         metric: The key of the score to print over each panel.
     """
 
     dataset: str
     setting: str
-    entries: Sequence[Pane]
+    panes: Sequence[Pane]
     stores: Sequence[Store]
     metric: str = ""

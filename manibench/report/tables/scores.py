@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 
-from manibench.report.analysis.comparison import TIME, Comparison
+from manibench.report.analysis.comparison import ROLES, TIME, Comparison
 from manibench.report.analysis.grouping import grouped, natural
 from manibench.report.analysis.sweeps import DIMENSION, Sweep, Value
 from manibench.report.tables.cells import (
@@ -29,6 +29,7 @@ from manibench.report.wording.titles import (
     sweep_stem,
     where,
 )
+from manibench.specs import Role
 
 _DIM = Column("d", "number")
 _MOST_CLASSES = 40
@@ -133,18 +134,14 @@ def _lines(
     counts stand with the score of the method's own outputs, if it has one, as they describe those.
     """
 
-    def role(label: str) -> str:
+    def role(label: str) -> Role:
         comparison, name = next(iter(places[label].values()))
         return comparison.entries[name].run.method.role
 
     everywhere = {column: c for found in places.values() for column, (c, _) in found.items()}
-    for label in sorted(
-        places, key=lambda label: ("method", "control", "reference").index(role(label))
-    ):
+    for label in sorted(places, key=lambda label: ROLES.index(role(label))):
         found = places[label]
-        comparison, name = next(iter(found.values()))
-        heading = name_cell(label, comparison.entries[name].run.method.role)
-        line = {METHOD: heading}
+        line = {METHOD: name_cell(label, role(label))}
         own = (column for column, (c, n) in found.items() if c.entries[n].own_outputs)
         counted = next(own, next(iter(found)))
         for place, (column, (comparison, name)) in enumerate(found.items()):

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import median
 
+from manibench.report.analysis.comparison import ROLES
 from manibench.report.analysis.leaderboard import Leaderboard
 from manibench.report.analysis.paired import PairedTest
 from manibench.report.analysis.statistics import fewest_data_sets
@@ -135,7 +136,7 @@ def _in_order(boards: Sequence[Leaderboard]) -> list[str]:
     """The ranked methods, then the other methods, then controls and references."""
     roles = {n: found[0].run.method.role for b in boards for n, found in b.entries.items()}
     names = dict.fromkeys([*(name for board in boards for name in board.ranks), *roles])
-    return sorted(names, key=lambda name: ("method", "control", "reference").index(roles[name]))
+    return sorted(names, key=lambda name: ROLES.index(roles[name]))
 
 
 def _line(board: Leaderboard, name: str) -> dict[Column, Cell]:

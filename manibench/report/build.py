@@ -16,8 +16,9 @@ from manibench.report.figures.palette import looks, take_turns
 from manibench.report.figures.plots import FigureError, Plot, PluginFigure, digest_of
 from manibench.report.folder import CACHE, SIGNATURE, Folder, rewriting
 from manibench.report.frame import results_csv
-from manibench.report.page import render_page
+from manibench.report.page import Picture, pictures_within, render_page
 from manibench.report.tables.formats import FORMATS
+from manibench.report.tables.table import Table
 from manibench.report.views import explorer_views
 from manibench.report.wording.references import BIBLIOGRAPHY
 from manibench.specs import Figure
@@ -25,6 +26,12 @@ from manibench.store import Store, current
 
 COLOURS = f"{CACHE}/colours.json"
 REFERENCES = "references.bib"
+
+PICTURE_BYTES = 2_500_000
+"""The most that the figures in a page may weigh. Further ones are linked."""
+
+STANDALONE_BYTES = 350_000
+"""The same for a standalone page, which is meant to be kept in a repository."""
 
 # Each write saves the manifest, and a report that is cut short keeps what it has written.
 _FIGURES_AT_ONCE = 20
@@ -53,8 +60,8 @@ def build_report(
         figures: The plugins' own figures.
         methods: The methods or variants to show, by their exact names. `results.csv` has them all.
         names: A display name for any method or variant.
-        standalone: Whether the page may link only to `results.csv`. That then has no grid
-            points, and no explorer is written.
+        standalone: Whether to write only the page and `results.csv`, which then has no grid
+            points. The other files of an earlier report stay as they are.
 
     Raises:
         InputError: If a method is unknown, or a file that is not ours would be overwritten.
@@ -83,15 +90,17 @@ def build_report(
         folder.write({"results.csv": _encoded(results_csv(rows))})
         turns = take_turns(analysis, folder.read_json(COLOURS))
         contents = Contents(analysis, stores, looks(analysis, turns), figures)
-        texts = {COLOURS: json.dumps(turns)} | {
-            f"tables/{table.name}.{kind}": write(table)
-            for table in contents.tables()
-            for kind, write in FORMATS.items()
-        }
-        folder.write({name: _encoded(text) for name, text in texts.items()})
-        pictures = _draw(contents.plots(), folder)
-        explored = set() if standalone else _write_explorer(contents, folder)
-        page = render_page(contents, pictures, explored, store, standalone, _cite(contents, folder))
+        folder.write({COLOURS: _encoded(json.dumps(turns))})
+        bibtex = contents.references.bibtex()
+        if standalone:
+            folder.keep_earlier()
+            pictures = pictures_within(STANDALONE_BYTES, contents.plots(), _for_page)
+            explored, cited = set[str](), False
+        else:
+            _write_tables(contents.tables(), folder)
+            pictures = _write_figures(contents.plots(), folder)
+            explored, cited = _write_explorer(contents, folder), _cite(bibtex, folder)
+        page = render_page(contents, pictures, explored, store, standalone, bibtex, cited)
         # Damage must be found and told of again, and a figure that failed must be tried again.
         sound = all(isinstance(picture, bytes) for picture in pictures.values())
         sound = sound and not any(each.damaged for each in stores)
@@ -117,27 +126,49 @@ def _inputs(stores: Sequence[Store], figures: Sequence[Figure], options: object)
     return digest_of([files, code, list(figures), plugins, libraries, options])
 
 
-def _draw(plots: Sequence[Plot], folder: Folder) -> dict[str, bytes | FigureError]:
-    """Bring the figures' files up to date. Returns the page's copies, or why there are none."""
+def _write_tables(tables: Sequence[Table], folder: Folder) -> None:
+    folder.write(
+        {
+            f"tables/{table.name}.{kind}": _encoded(write(table))
+            for table in tables
+            for kind, write in FORMATS.items()
+        }
+    )
+
+
+def _write_figures(plots: Sequence[Plot], folder: Folder) -> dict[str, Picture]:
+    """Bring the figures' files up to date. Returns those that fit in the page, and every error."""
     stale = [plot for plot in plots if not folder.keep(_files(plot).values(), plot.digest)]
     errors: dict[str, FigureError] = {}
     for start in range(0, len(stale), _FIGURES_AT_ONCE):
-        # This import takes a second, which a report with no new figure need not spend.
-        from manibench.report.figures.draw import draw
-
         contents: dict[str, bytes] = {}
         inputs: dict[str, str] = {}
         for plot in stale[start : start + _FIGURES_AT_ONCE]:
-            try:
-                contents |= {_files(plot)[kind]: file for kind, file in draw(plot).items()}
+            if isinstance(drawn := _draw(plot), FigureError):
+                errors[plot.name] = drawn
+            else:
+                contents |= {_files(plot)[kind]: file for kind, file in drawn.items()}
                 inputs |= dict.fromkeys(_files(plot).values(), plot.digest)
-            except FigureError as error:
-                errors[plot.name] = error
         folder.write(contents, inputs)
-    return {
-        plot.name: errors.get(plot.name) or (folder.root / _files(plot)["webp"]).read_bytes()
-        for plot in plots
-    }
+
+    def picture_of(plot: Plot) -> Picture:
+        return errors.get(plot.name) or (folder.root / _files(plot)["webp"]).read_bytes()
+
+    return pictures_within(PICTURE_BYTES, plots, picture_of) | errors
+
+
+def _for_page(plot: Plot) -> Picture:
+    return drawn if isinstance(drawn := _draw(plot), FigureError) else drawn["webp"]
+
+
+def _draw(plot: Plot) -> dict[str, bytes] | FigureError:
+    # This import takes a second, which a report with no new figure need not spend.
+    from manibench.report.figures.draw import draw
+
+    try:
+        return draw(plot)
+    except FigureError as error:
+        return error
 
 
 def _files(plot: Plot) -> dict[str, str]:
@@ -145,11 +176,10 @@ def _files(plot: Plot) -> dict[str, str]:
     return {kind: f"{place}/{plot.name}.{kind}" for kind, place in folders.items()}
 
 
-def _cite(contents: Contents, folder: Folder) -> bool:
+def _cite(bibtex: str, folder: Folder) -> bool:
     """Write the bibliography, unless the user has one of that name, and say whether it was."""
-    bibtex = _encoded(contents.references.bibtex())
-    if is_free := folder.may_write(REFERENCES, bibtex):
-        folder.write({REFERENCES: bibtex})
+    if is_free := folder.may_write(REFERENCES, content := _encoded(bibtex)):
+        folder.write({REFERENCES: content})
     return is_free
 
 

@@ -115,11 +115,15 @@ class Folder:
         whole = self._manifest.keys() <= set(self._present())
         current = whole and self._manifest.get(_PAGE, {}).get("inputs") == inputs
         if current:
-            self._wanted.update(self._manifest)
+            self.keep_earlier()
         elif _PAGE in self._manifest:
             # The other files are about to change, and a kill may leave them so.
             self._record({_PAGE: {"sha256": self._manifest[_PAGE]["sha256"]}})
         return current
+
+    def keep_earlier(self) -> None:
+        """Keep all that earlier reports wrote, whatever it was made from."""
+        self._wanted.update(self._manifest)
 
     def may_write(self, name: str, content: bytes) -> bool:
         """Whether writing this would lose nothing of the user's."""

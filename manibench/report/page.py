@@ -4,7 +4,7 @@ import base64
 import io
 import math
 import shlex
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
@@ -23,34 +23,59 @@ from manibench.report.wording.answers import answers, caveats_of
 from manibench.report.wording.titles import data_title
 from manibench.store.records import DataInfo
 
-PICTURE_BYTES = 2_500_000
-"""The most that the figures in a page may weigh. Further ones are linked."""
+Picture = bytes | FigureError
+"""A figure as WebP, or why it could not be drawn."""
 
-STANDALONE_BYTES = 350_000
-"""The same for a standalone page, which is meant to be kept in a repository."""
+
+def pictures_within(
+    room: int, plots: Sequence[Plot], picture_of: Callable[[Plot], Picture]
+) -> dict[str, Picture]:
+    """By name, the figures that fit in this many bytes, and any errors met on the way.
+
+    The leaderboards' come first, then the galleries, then the rest. Each kind ends at its first
+    figure that does not fit, so that few are asked for in vain.
+    """
+    kinds = grouped(
+        plots, lambda p: (not p.name.startswith("leaderboard."), not isinstance(p.content, Gallery))
+    )
+    pictures = {}
+    for kind in sorted(kinds):
+        for plot in kinds[kind]:
+            picture = picture_of(plot)
+            size = len(picture) if isinstance(picture, bytes) else 0
+            if size > room:
+                break
+            pictures[plot.name], room = picture, room - size
+    return pictures
 
 
 def render_page(
     contents: Contents,
-    pictures: Mapping[str, bytes | FigureError],
+    pictures: Mapping[str, Picture],
     explored: Collection[str],
     store: str,
     standalone: bool,
+    bibtex: str,
     has_references: bool,
 ) -> str:
     """The page's HTML.
 
     Args:
-        pictures: By name, each figure as WebP, or why it could not be drawn.
+        pictures: By name, the figures that go in the page. It links to the others.
         explored: The data sets that the explorer shows.
         store: The store's folder, as the export command should give it.
         standalone: Whether to link to nothing but `results.csv`.
         has_references: Whether `references.bib` beside the page is the report's own.
     """
     analysis = contents.analysis
-    held = _held(contents.plots(), pictures, STANDALONE_BYTES if standalone else PICTURE_BYTES)
+    errors = {name: error for name, error in pictures.items() if isinstance(error, FigureError)}
+    images = {
+        plot.name: _image(plot, webp)
+        for plot in contents.plots()
+        if isinstance(webp := pictures.get(plot.name), bytes)
+    }
     runs = [(name, run) for named in analysis.runs.values() for name, run in named]
-    return template("page.html", contents.looks, standalone, pictures=pictures, held=held).render(
+    return template("page.html", contents.looks, standalone, images=images, errors=errors).render(
         report=contents,
         answers=answers(analysis.leaderboards),
         named_runs=runs,
@@ -59,7 +84,7 @@ def render_page(
         store=store,
         exports=_export_commands(contents, store),
         provenance=provenance_tables(analysis.runs, contents.references),
-        bibtex=contents.references.bibtex(),
+        bibtex=bibtex,
         has_references=has_references,
         damaged=[damage for store in contents.stores for damage in sorted(store.damaged.items())],
     )
@@ -101,24 +126,10 @@ def _given(data: DataInfo) -> dict[str, Any]:
     }
 
 
-def _held(
-    plots: list[Plot], pictures: Mapping[str, bytes | FigureError], room: int
-) -> dict[str, Any]:
-    """The figures that fit in the page: the leaderboards', then the galleries, then the rest."""
-
-    def priority(plot: Plot) -> tuple[bool, bool]:
-        return not plot.name.startswith("leaderboard."), not isinstance(plot.content, Gallery)
-
-    held = {}
-    for plot in sorted(plots, key=priority):
-        webp = pictures[plot.name]
-        if isinstance(webp, bytes) and len(webp) <= room:
-            room -= len(webp)
-            width, height = Image.open(io.BytesIO(webp)).size
-            wide = isinstance(plot.content, Gallery) and len(plot.content.panels) > 2
-            data = base64.b64encode(webp).decode()
-            held[plot.name] = {"data": data, "width": width, "height": height, "wide": wide}
-    return held
+def _image(plot: Plot, webp: bytes) -> dict[str, Any]:
+    width, height = Image.open(io.BytesIO(webp)).size
+    wide = isinstance(plot.content, Gallery) and len(plot.content.panels) > 2
+    return {"data": base64.b64encode(webp).decode(), "width": width, "height": height, "wide": wide}
 
 
 def _export_commands(contents: Contents, store: str) -> dict[str, tuple[str, str]]:

@@ -80,5 +80,5 @@ def test_any_runs_give_a_whole_report_under_distinct_names(run, contents, printe
         assert len({item.name for item in found}) == len(found)
     pictures = {plot.name: FigureError() for plot in report.plots()}
     texts = [write(table) for table in report.tables() for write in FORMATS.values()]
-    texts += [printed(records), render_page(report, pictures, (), "out", False, True)]
+    texts += [printed(records), render_page(report, pictures, (), "out", False, "", True)]
     assert not any(re.search(r"\b(nan|None)\b", text) for text in texts)

@@ -1,13 +1,16 @@
+import io
 import re
 import subprocess
 import sys
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from manibench import Figure
-from manibench.report import page as page_module
+from manibench.report import build
 from manibench.report.build import build_report
+from manibench.report.figures import draw
 from manibench.store import Store
 
 EMBEDDING = {"embedding": np.random.default_rng(0).uniform(size=(60, 2))}
@@ -135,8 +138,29 @@ def test_a_standalone_page_links_only_to_the_results(run, filled, tmp_path):
     assert outward == {"results.csv"} and "image/webp" in page(tmp_path)
 
 
+def test_a_standalone_report_draws_little_more_than_it_shows(run, filled, tmp_path, monkeypatch):
+    store = filled(tmp_path / "store", [run("x", 1, data) for data in "abcde"], EMBEDDING)
+    webp, drawn = io.BytesIO(), []
+    Image.new("RGB", (9, 9)).save(webp, "webp")
+    monkeypatch.setattr(draw, "draw", lambda p: drawn.append(p.name) or {"webp": webp.getvalue()})
+    monkeypatch.setattr(build, "STANDALONE_BYTES", 2 * webp.tell())
+    build_report([store], out := tmp_path / "out", standalone=True)
+    assert drawn == [f"{data}-fixed-d2-embeddings" for data in "abc"]
+    assert page(out).count("image/webp") == 2
+    assert {path.name for path in out.glob("[a-z]*")} == {"index.html", "results.csv"}
+
+
+def test_a_standalone_page_leaves_an_earlier_reports_tables(run, filled, tmp_path):
+    table = tmp_path / "tables/a-fixed-error.md"
+    build_report([filled(tmp_path, [run("x", 11.11)])], tmp_path)
+    build_report([store := filled(tmp_path, [run("x", 22.22)])], tmp_path, standalone=True)
+    assert "22.22" in page(tmp_path) and "11.11" in table.read_text("utf-8")
+    build_report([store], tmp_path)
+    assert "22.22" in table.read_text("utf-8")
+
+
 def test_figures_past_the_pages_weight_are_linked(run, filled, tmp_path, monkeypatch):
-    monkeypatch.setattr(page_module, "PICTURE_BYTES", 0)
+    monkeypatch.setattr(build, "PICTURE_BYTES", 0)
     build_report([filled(tmp_path, [run("x", dim, dim=dim) for dim in (2, 3)])], tmp_path)
     assert "image/webp" not in page(tmp_path) and "figures/a-fixed-dimension.png" in page(tmp_path)
 

@@ -107,11 +107,12 @@ def test_the_page_shows_and_links_the_chosen_methods_references(
 ):
     store = filled(tmp_path, [citing("x", OWN), citing("y", "<b>Y</b>"), citing("z", "Left out")])
     build_report([store], tmp_path, methods=["x", "y"], standalone=standalone)
-    bibtex, page = ((tmp_path / n).read_text("utf-8") for n in ("references.bib", "index.html"))
+    page = (tmp_path / "index.html").read_text("utf-8")
+    bibtex = html.unescape(re.search("(?s)<pre[^>]*>(.*?)</pre>", page)[1])
     assert [entry.key for entry in entries(bibtex)] == ["manibench", "mine2030", "y"]
-    assert html.unescape(re.search("(?s)<pre[^>]*>(.*?)</pre>", page)[1]) == bibtex
     link = re.search('href="([^"]*)" download', page)[1]
-    assert unquote(link.partition(",")[2]) == bibtex if standalone else link == "references.bib"
+    linked = unquote(link.partition(",")[2]) if standalone else (tmp_path / link).read_text("utf-8")
+    assert linked == bibtex and (link == "references.bib") != standalone
 
 
 @pytest.mark.parametrize("edited", [False, True])

@@ -15,7 +15,6 @@ __all__ = ["Atlas", "AtlasEnsemble", "LocalPCA"]
 _LAZY = {"Atlas": "estimator", "AtlasEnsemble": "ensemble", "LocalPCA": "local_pca"}
 
 _CITATION = "Pitelis, Russell and Agapito, Learning a manifold as an atlas, CVPR, 2013"
-_NOTE = "nn_error is from the embedding; model_nn_error is from the charts."
 _CHARTS_ONLY = {"unwrap": None}
 _SHARED = {"cost_factor": 1.0, "unwrap": "auto", "neighbor_search": "auto"}
 _COMMON = {"n_neighbors": "auto", "chart_cost": "auto"} | _SHARED
@@ -41,7 +40,6 @@ def manibench_methods() -> list[manibench.Method]:
             summary="Overlapping affine charts, found by graph cuts",
             without_embedding=_CHARTS_ONLY,
             developed_on=_DEVELOPED_ON,
-            note=_NOTE,
         ),
         manibench.Method(
             name="atlas_plus",
@@ -52,7 +50,6 @@ def manibench_methods() -> list[manibench.Method]:
             summary="Atlas with a cost for neighbours in different charts",
             without_embedding=_CHARTS_ONLY,
             developed_on=_DEVELOPED_ON,
-            note=_NOTE,
         ),
         manibench.Method(
             name="atlas_ensemble",
@@ -63,8 +60,7 @@ def manibench_methods() -> list[manibench.Method]:
             summary="Distances averaged over several atlases, then smoothed",
             without_embedding=_CHARTS_ONLY,
             developed_on=_DEVELOPED_ON,
-            note="Not in the Atlas paper. model_nn_error is from several atlases, which span more "
-            "than d dimensions; the embedding is from one.",
+            note="Not in the Atlas paper.",
             form_of="atlas",
         ),
         manibench.Method(
@@ -78,7 +74,7 @@ def manibench_methods() -> list[manibench.Method]:
             role="control",
             without_embedding=_CHARTS_ONLY,
             developed_on=_DEVELOPED_ON,
-            note=f"{_NOTE} By default its time includes finding Atlas's number of charts.",
+            note="By default its time includes finding Atlas's number of charts.",
         ),
     ]
 

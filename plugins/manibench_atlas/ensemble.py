@@ -26,6 +26,8 @@ class AtlasEnsemble(Atlas):
             denoised neighbours. It removes noise within the charts, which projection cannot.
     """
 
+    neighbors_note_ = "Its neighbours come from several atlases, which span more than d dimensions."
+
     def __init__(
         self,
         n_components: int = 2,

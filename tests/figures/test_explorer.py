@@ -1,3 +1,4 @@
+import contextlib
 import csv
 import io
 import re
@@ -25,6 +26,8 @@ IDS = ["=1+1", MARKUP, 'a,"b"', *(f"cell {i}" for i in range(3, 36))]
 ROWS = 100 + 2 * np.arange(36)
 NEAREST = cdist(GRID, GRID).argsort(axis=1)[:, 1:5]
 TRUST = np.linspace(1, 0.3, 36)
+
+pytestmark = pytest.mark.xdist_group("explorer")
 
 
 def make_view(store, name, preview, runs, metrics=None):
@@ -81,25 +84,31 @@ def browser():
         browser.close()
 
 
-@pytest.fixture
-def visit(browser, tmp_path):
-    """Opens a page. Any message, error, dialog or request during a test fails it."""
-    path, events, pages = tmp_path / "explorer.html", [], []
+@pytest.fixture(scope="module")
+def desktop(browser):
+    """One tab serves many tests, since opening one costs more than loading a page in it."""
+    return browser.new_page(viewport={"width": 1300, "height": 900})
 
-    def visit(html, fragment="", **options):
+
+@pytest.fixture
+def visit(desktop, tmp_path):
+    """Opens a page. Any message, error, dialog or request during a test fails it."""
+    path, events = tmp_path / "explorer.html", []
+
+    def visit(html, fragment="", page=desktop):
         path.write_text(html, encoding="utf-8")
-        page = browser.new_page(**{"viewport": {"width": 1300, "height": 900}} | options)
-        pages.append(page)
-        for event in ("console", "pageerror", "dialog"):
-            page.on(event, lambda happening: events.append(str(happening)))
-        page.on("request", lambda r: r.url.startswith(path.as_uri()) or events.append(r.url))
+        for event, listener in listeners.items():
+            page.on(event, listener)
+            undo.callback(page.remove_listener, event, listener)
+        page.mouse.move(0, 0)
         page.goto(path.as_uri() + fragment)
         settle(page)
         return page
 
-    yield visit
-    for page in pages:
-        page.close()
+    listeners = dict.fromkeys(("console", "pageerror", "dialog"), lambda e: events.append(str(e)))
+    listeners["request"] = lambda r: r.url.startswith(path.as_uri()) or events.append(r.url)
+    with contextlib.ExitStack() as undo:
+        yield visit
     assert events == []
 
 
@@ -119,15 +128,21 @@ def settle(page):
 def on_screen(page, panel, point):
     """Where a place on the grid is, before any zoom."""
     box = page.locator(".plot").nth(panel).bounding_box()
-    x, y = (np.array(point) - 2.5) / 5 / 1.08
-    return box["x"] + box["width"] * (0.5 + x), box["y"] + box["height"] * (0.5 - y)
+    x, y = in_plot(point)
+    return box["x"] + box["width"] * x, box["y"] + box["height"] * y
+
+
+def in_plot(point):
+    """The same, as shares of a plot's sides from its top left."""
+    return 0.5 + (np.array(point) - 2.5) / 5 / 1.08 * [1, -1]
 
 
 def painted(page, panel, points):
     """The colour on the screen at each of these places."""
     settle(page)
-    image = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
-    return [image.getpixel(tuple(map(int, on_screen(page, panel, point)))) for point in points]
+    box = page.locator(".plot").nth(panel).bounding_box()
+    image = Image.open(io.BytesIO(page.screenshot(clip=box))).convert("RGB")
+    return [image.getpixel(tuple(map(int, in_plot(point) * image.size))) for point in points]
 
 
 def lit(page, panel, points):
@@ -254,9 +269,9 @@ def test_a_large_preview_of_format_1_is_sampled_and_says_so(page, views):
     assert "were not stored" in page.inner_text("#status")
 
 
-def test_a_dark_phone_fits_the_page_and_a_tap_picks_a_point(visit, views):
+def test_a_dark_phone_fits_the_page_and_a_tap_picks_a_point(browser, visit, views):
     phone = {"viewport": {"width": 375, "height": 900}, "has_touch": True, "is_mobile": True}
-    page = visit(explorer_page(views), color_scheme="dark", **phone)
+    page = visit(explorer_page(views), page=browser.new_page(color_scheme="dark", **phone))
     assert page.evaluate("document.documentElement.scrollWidth") == 375
     assert max(painted(page, 0, [(2.5, 2.5)])[0]) < 60
     page.touchscreen.tap(*on_screen(page, 0, GRID[14]))

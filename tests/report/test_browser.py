@@ -12,28 +12,39 @@ QUIET = [
     "--disable-component-update",
 ]
 
-pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="Chromium is not on PATH")
+pytestmark = [
+    pytest.mark.skipif(CHROMIUM is None, reason="Chromium is not on PATH"),
+    pytest.mark.xdist_group("report page"),
+]
 
 
 @pytest.fixture(scope="module")
-def browser():
+def tab(awkward_report):
+    """One for all tests, since opening it costs more than loading a page in it.
+
+    It comes with a list of its messages, errors, dialogs and requests.
+    """
+    address = (awkward_report / "index.html").as_uri()
     with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
-        yield browser
+        page, events = browser.new_page(), []
+        for event in ("console", "pageerror", "dialog"):
+            page.on(event, lambda happening: events.append(happening))
+        page.on("request", lambda r: r.url.startswith((address, "data:")) or events.append(r))
+        yield page, address, events
         browser.close()
 
 
 @pytest.fixture
-def page(browser, awkward_report):
-    """The open page. Any message, error, dialog or request during a test fails it."""
-    address = (awkward_report / "index.html").as_uri()
-    page, events = browser.new_page(), []
-    for event in ("console", "pageerror", "dialog"):
-        page.on(event, lambda happening: events.append(happening))
-    page.on("request", lambda r: r.url.startswith((address, "data:")) or events.append(r))
+def page(tab):
+    """The page, freshly loaded. Any message, error, dialog or request during a test fails it."""
+    page, address, events = tab
+    events.clear()
+    page.goto("about:blank")
+    page.set_viewport_size({"width": 1280, "height": 720})
+    page.emulate_media(color_scheme="light")
     page.goto(address)
     yield page
-    page.close()
     assert events == []
 
 

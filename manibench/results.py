@@ -21,9 +21,7 @@ from manibench.report.figures.palette import looks, take_turns
 from manibench.report.figures.plots import Plot
 from manibench.report.folder import Folder
 from manibench.report.frame import COLUMNS
-from manibench.report.page import template
-from manibench.report.tables.provenance import problems_table
-from manibench.report.tables.scores import default_table
+from manibench.report.page import render_notebook
 from manibench.report.tables.standings import standing
 from manibench.report.wording.answers import answers
 from manibench.report.wording.caveats import method_caveats, score_caveats
@@ -177,8 +175,4 @@ class Results:
         return "\n".join([f"<Results of {len(self._records)} runs>", *lines])
 
     def _repr_html_(self) -> str:
-        analysis = self._analysis
-        tables = [default_table(found) for found in analysis.by_data_and_rule.values()]
-        tables = [table for table in (*tables, problems_table(analysis.runs)) if table.rows]
-        page = template("notebook.html", {}, standalone=True)
-        return page.render(answers=answers(analysis.leaderboards), tables=tables)
+        return render_notebook(self._analysis)

@@ -1,22 +1,25 @@
 """Renders the report as one page, which holds no point's ID and makes no request."""
 
 import base64
+import functools
 import io
 import math
 import shlex
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 from PIL import Image
 
 from manibench.export import export_command
+from manibench.report.analysis import Analysis
 from manibench.report.analysis.grouping import grouped
 from manibench.report.analysis.points import winning_run
 from manibench.report.contents import Contents
 from manibench.report.figures.plots import FigureError, Gallery, Plot
-from manibench.report.tables.provenance import provenance_tables
+from manibench.report.tables.provenance import problems_table, provenance_tables
+from manibench.report.tables.scores import default_table
 from manibench.report.tables.table import Cell, Column, Table
 from manibench.report.text import counted, params_text, slug, without_folders
 from manibench.report.wording.answers import answers, caveats_of
@@ -75,8 +78,14 @@ def render_page(
         if isinstance(webp := pictures.get(plot.name), bytes)
     }
     runs = [(name, run) for named in analysis.runs.values() for name, run in named]
-    return template("page.html", contents.looks, standalone, images=images, errors=errors).render(
+    page = _templates().get_template("page.html")
+    return page.render(
         report=contents,
+        looks=contents.looks,
+        numbers={method: number for number, method in enumerate(contents.looks)},
+        standalone=standalone,
+        images=images,
+        errors=errors,
         answers=answers(analysis.leaderboards),
         named_runs=runs,
         runs=[run for _, run in runs],
@@ -90,8 +99,17 @@ def render_page(
     )
 
 
-def template(name: str, looks: Mapping[str, Any], standalone: bool, **values: Any) -> Template:
-    """A template, with what the macros of `parts.html` need."""
+def render_notebook(analysis: Analysis) -> str:
+    """The answers, the scores and the problems, as HTML for a notebook's cell."""
+    tables = [default_table(found) for found in analysis.by_data_and_rule.values()]
+    tables = [table for table in (*tables, problems_table(analysis.runs)) if table.rows]
+    page = _templates().get_template("notebook.html")
+    return page.render(answers=answers(analysis.leaderboards), tables=tables)
+
+
+@functools.cache
+def _templates() -> Environment:
+    """Compiling them takes longer than rendering a small report."""
     environment = Environment(
         loader=PackageLoader("manibench.report"),
         autoescape=True,
@@ -100,9 +118,8 @@ def template(name: str, looks: Mapping[str, Any], standalone: bool, **values: An
         lstrip_blocks=True,
         finalize=lambda value: without_folders(value) if type(value) is str else value,
     )
-    numbers = {method: number for number, method in enumerate(looks)}
     environment.filters |= {
-        "body": lambda table: _body(table, numbers),
+        "body": _body,
         "caveats": caveats_of,
         "counted": counted,
         "data_title": data_title,
@@ -112,8 +129,7 @@ def template(name: str, looks: Mapping[str, Any], standalone: bool, **values: An
         "quoted": shlex.quote,
         "slug": slug,
     }
-    environment.globals |= {"looks": looks, "numbers": numbers, "standalone": standalone, **values}
-    return environment.get_template(name)
+    return environment
 
 
 def _given(data: DataInfo) -> dict[str, Any]:

@@ -151,14 +151,14 @@ def test_dots_written_in_bulk_look_as_matplotlibs_do():
         Curves("radius", "y", [series("a", (2, 1.0), (math.inf, 2.0))]),
         Curves("d", "y", [series("a", (2, math.nan, 0, 3.0), (3, 1.0, math.nan), (1000, 90.0))]),
         Scatter("x", "y", [series("a", (1, 1, 0, None, False))] * 2, True, True),
-        Ranks([("a", BLUE, 1.0)]),
+        Ranks([("数据", BLUE, 1.0)]),
         Gallery([Panel("a", "", np.zeros((60, 3)))], np.ones(60), "constant"),
         Gallery([Panel("a", "", CLOUD[:, :2])], np.arange(60), "class", list(map(str, range(60)))),
         Gallery([Panel("a", "", CLOUD)], CLOUD[:, 0], "x", images=np.zeros((60, 4, 3), np.uint8)),
     ],
 )
 def test_degenerate_figures_are_drawn_without_a_warning(content):
-    image = Image.open(io.BytesIO(draw(Plot("name", "数据", "", content))["webp"]))
+    image = Image.open(io.BytesIO(draw(Plot("name", "Title", "", content))["webp"]))
     assert 500 < image.width <= 1000
 
 

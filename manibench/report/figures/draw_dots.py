@@ -1,4 +1,9 @@
-"""Writes the dots of scatter plots into a PDF in bulk. matplotlib takes ten times as long."""
+"""Writes the dots of scatter plots into a PDF in bulk.
+
+matplotlib sets each dot's colour in a call of its own, which doubles the time of a figure of
+embeddings. Its quick ways do not serve: a rasterised scatter blurs in print, and a `plot` for each
+colour paints one class over the others.
+"""
 
 from collections.abc import Callable
 from functools import partial

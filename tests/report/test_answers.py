@@ -99,6 +99,11 @@ def test_that_metric_alone_gives_no_winner_and_its_standing_follows(run, model):
     assert "x ranks first on model, not tested against y." in caveats_of([answer])
 
 
+def test_a_sentence_on_that_metric_begins_with_a_capital_unless_with_a_name(run, model):
+    found = said([run("n", 5, metrics=model(1, own=True))])
+    assert "Nothing can be ranked on model yet." in caveats_of(found)
+
+
 def test_no_reduction_is_beside_that_metric_in_every_table(run, model, tables):
     records = [run(m, data=d, metrics=model(e, m == "x")) for e, m in enumerate("xy") for d in "ab"]
     assert all("3.21" in as_markdown(table) for table in tables(records).values())

@@ -69,13 +69,20 @@ def caveats_of(found: Sequence[Answer]) -> list[str]:
     """The caveats and asides of these answers, each once, with its dimensions unless it has all."""
     asides = [aside for one in found for aside in one.asides]
     said = [(aside.board, text) for aside in asides for text in _own_outputs(aside.board)]
-    said += [(aside.board, f"{aside.claim}.") for aside in asides]
+    said += [(aside.board, _sentence(aside)) for aside in asides]
     said += [(a.board, t) for a in asides for t in (*_flagged(a.board), *_unreduced(a.board))]
     said += [(one.board, text) for one in found for text in one.caveats]
     return [
         text if len(pairs) == len(found) else f"{_at([board for board, _ in pairs])}: {text}"
         for text, pairs in grouped(dict.fromkeys(said), lambda pair: pair[1]).items()
     ]
+
+
+def _sentence(found: Answer) -> str:
+    """The claim by itself, with a capital unless it begins with a method's name."""
+    claim = found.claim
+    named = claim.startswith(tuple(f"{name}{end}" for name in found.board.entries for end in " ,"))
+    return f"{claim if named else claim[0].upper() + claim[1:]}."
 
 
 def _leading(boards: Sequence[Leaderboard]) -> Answer:

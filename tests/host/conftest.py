@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 import psutil
 import pytest
-from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neighbors import NearestNeighbors
 
 from manibench import registry
 from manibench.cli.main import main
@@ -242,10 +242,10 @@ def scikit_learns_error():
 
     def error(Y, labels):
         y = np.unique(labels, return_inverse=True)[1]
-        wrong = [
-            np.mean(KNeighborsClassifier(1).fit(Y[train], y[train]).predict(Y[~train]) != y[~train])
-            for train in training_masks(y, 100, 0)
-        ]
+        wrong = []
+        for train in training_masks(y, 100, 0):
+            nearest = NearestNeighbors(n_neighbors=1).fit(Y[train]).kneighbors(Y[~train])[1]
+            wrong.append(np.mean(y[train][nearest[:, 0]] != y[~train]))
         return 100 * np.mean(wrong)
 
     return error

@@ -40,13 +40,14 @@ def nn_error(data: Data, output: Output) -> Score | None:
     if labels is None or output.embedding is None:
         return None
     if data.sequence:
-        return _score(data, errors_in_time(output.embedding, labels, output.seed))
+        score = _score(data, errors_in_time(output.embedding, labels, output.seed))
+        return _with_unreduced(data, score, output.seed)
     queries, depth = choose_queries(*output.embedding.shape), RANKING_DEPTH
     while True:
         ranking = rank_neighbors(output.embedding, queries, depth)
         errors = classify(queries, ranking, labels, *splits(data, output.seed))
         if not errors.ran_out:
-            return _score(data, errors, queries)
+            return _with_unreduced(data, _score(data, errors, queries), output.seed)
         # Each further place halves the chance that a ranking holds no training point.
         depth *= 2
 
@@ -54,23 +55,14 @@ def nn_error(data: Data, output: Output) -> Score | None:
 def model_nn_error(data: Data, output: Output) -> Score | None:
     """The same by the method's own ranking of neighbours, if it has one."""
     labels = classes(data)
-    if labels is None:
+    if labels is None or output.neighbors is None:
+        return nn_error(data, output)
+    if data.sequence:
+        # Its few nearest are the frames just before and after, which may not judge it.
         return None
-    if output.neighbors is not None:
-        if data.sequence:
-            # Its few nearest are the frames just before and after, which may not judge it.
-            return None
-        queries = choose_queries(len(labels))
-        errors = classify(queries, output.neighbors[queries], labels, *splits(data, output.seed))
-        score = _score(data, errors, queries)
-    elif (in_embedding := nn_error(data, output)) is not None:
-        score = in_embedding
-    else:
-        return None
-    if not data.sequence and (count := len(choose_queries(*data.X.shape))) < len(labels):
-        notes = score.note, f"no reduction is scored on {count} sampled points"
-        score = replace(score, note="; ".join(filter(None, notes)))
-    return replace(score, unreduced=unreduced_error(data, output.seed))
+    queries = choose_queries(len(labels))
+    errors = classify(queries, output.neighbors[queries], labels, *splits(data, output.seed))
+    return _with_unreduced(data, _score(data, errors, queries), output.seed)
 
 
 def holdout_nn_error(data: Data, output: Output, n_splits: int = HOLDOUT_SPLITS) -> Score | None:
@@ -110,6 +102,13 @@ def neighborhood_hit(data: Data, output: Output, n_neighbors: int = N_NEIGHBORS)
     few = "" if k == n_neighbors else f"k = {k}, as there are only {len(labels)} points"
     note = "; ".join(filter(None, [few, _sample_note(queries, len(labels))]))
     return judged(data, Score(float(hits[queries].mean()), note, points=hits))
+
+
+def _with_unreduced(data: Data, score: Score, seed: int) -> Score:
+    if not data.sequence and (count := len(choose_queries(*data.X.shape))) < len(data.X):
+        notes = score.note, f"no reduction is scored on {count} sampled points"
+        score = replace(score, note="; ".join(filter(None, notes)))
+    return replace(score, unreduced=unreduced_error(data, seed))
 
 
 def _sample_note(queries: IntArray, n: int) -> str:

@@ -70,7 +70,10 @@ def caveats_of(found: Sequence[Answer]) -> list[str]:
     asides = [aside for one in found for aside in one.asides]
     said = [(aside.board, text) for aside in asides for text in _own_outputs(aside.board)]
     said += [(aside.board, _sentence(aside)) for aside in asides]
-    said += [(a.board, t) for a in asides for t in (*_flagged(a.board), *_unreduced(a.board))]
+    for one in found:
+        for board in (aside.board for aside in one.asides):
+            is_new = _unreduced_scores(board) != _unreduced_scores(one.board)
+            said += [(board, t) for t in (*_flagged(board), *(_unreduced(board) if is_new else ()))]
     said += [(one.board, text) for one in found for text in one.caveats]
     return [
         text if len(pairs) == len(found) else f"{_at([board for board, _ in pairs])}: {text}"
@@ -189,8 +192,12 @@ def _scores(board: Leaderboard) -> Iterator[str]:
             yield f"{listed(scores)} {better}."
 
 
+def _unreduced_scores(board: Leaderboard) -> list[float]:
+    return [c.unreduced for c in board.comparisons if not math.isnan(c.unreduced)]
+
+
 def _unreduced(board: Leaderboard) -> Iterator[str]:
-    if unreduced := [c.unreduced for c in board.comparisons if not math.isnan(c.unreduced)]:
+    if unreduced := _unreduced_scores(board):
         if len(board.comparisons) == 1:
             yield f"No reduction scores {with_unit(unreduced[0], board)} on {board.metric}."
         else:

@@ -26,10 +26,7 @@ from manibench_classification.protocol import training_masks
 
 PROGRAM = "from manibench.cli.main import main; main()"
 # Drawing takes most of a small command's time, and few of these tests look at a figure.
-UNDRAWN = (
-    "import manibench.report.build as b; "
-    "b._draw = lambda plots, _: {plot.name: b.FigureError('Not drawn') for plot in plots}; "
-)
+UNDRAWN = "import manibench.report.build as b; b._draw = lambda _: b.FigureError('Not drawn'); "
 # submitit waits this long for the result of a job that has died.
 IMPATIENT = "import submitit; submitit.Job._results_timeout_s = 1; "
 # Only a command that hangs takes this long, however busy the machine is.
@@ -101,9 +98,6 @@ class Lab:
         def worker(threads):
             return Worker(threads) if self.apart else self._lend()
 
-        def undrawn(plots, folder):
-            return {plot.name: FigureError("Not drawn") for plot in plots}
-
         with chdir(self.cwd), patch.dict(os.environ), pytest.MonkeyPatch.context() as patches:
             patches.syspath_prepend(self.site)
             # Python takes two edits of one length within a second for the same file.
@@ -112,7 +106,7 @@ class Lab:
             for module in ("cli.jobs", "notebook"):
                 patches.setattr(f"manibench.{module}.Worker", worker)
             if not self.draws:
-                patches.setattr("manibench.report.build._draw", undrawn)
+                patches.setattr("manibench.report.build._draw", lambda _: FigureError("Not drawn"))
             registry.installed.cache_clear()
             try:
                 yield self

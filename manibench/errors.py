@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+_MOST_LISTED = 40
+
 
 class InputError(ValueError):
     """A command, parameter or file is wrong. The message names the cause and the way out.
@@ -31,9 +33,23 @@ class Inapplicable(InputError):
     """
 
 
-def unknown(kind: str, name: str, valid: Iterable[str]) -> InputError:
-    """The error for a misspelt name, which offers the nearest valid one."""
+def unknown(kind: str, name: str, valid: Iterable[str], otherwise: str | None = None) -> InputError:
+    """The error for a wrong name. It offers a similar one, or says `otherwise`, or lists them.
+
+    Example:
+        >>> print(unknown("graph", "Directd", ["directed", "symmetric"]))
+        Unknown graph 'Directd'. Did you mean 'directed'?
+        >>> print(unknown("graph", "knn", ["directed", "symmetric"]))
+        Unknown graph 'knn'. There are: directed, symmetric.
+    """
     spellings = {option.lower(): option for option in valid}
-    nearest = get_close_matches(name.lower(), spellings, n=1, cutoff=0)
-    hint = f"Did you mean {spellings[nearest[0]]!r}?" if nearest else "There are none."
-    return InputError(f"Unknown {kind} {name!r}. {hint}")
+    if nearest := get_close_matches(name.lower(), spellings, n=1):
+        hint = f"Did you mean {spellings[nearest[0]]!r}?"
+    elif otherwise is not None:
+        hint = otherwise
+    elif names := sorted(spellings.values()):
+        more = f" and {len(names) - _MOST_LISTED} more" * (len(names) > _MOST_LISTED)
+        hint = f"There are: {', '.join(names[:_MOST_LISTED])}{more}."
+    else:
+        hint = "There are none."
+    return InputError(f"Unknown {kind} {name!r}. {hint}".rstrip())

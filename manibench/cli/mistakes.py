@@ -39,9 +39,7 @@ def unknown_plugin(kind: str, name: str, names: Collection[str]) -> InputError:
         return InputError(f"Unknown {kind} {name!r}. Install it first: pip install -e {folder}")
     if kind == "data set" and name and Path(name).exists():
         return _not_a_dataset(kind, name)
-    if get_close_matches(name.lower(), [known.lower() for known in names]):
-        return unknown(kind, name, names)
-    return InputError(f"Unknown {kind} {name!r}. To see what is installed, run: manibench list")
+    return unknown(kind, name, names, "To see what is installed, run: manibench list")
 
 
 def _not_a_dataset(kind: str, path: str) -> InputError:

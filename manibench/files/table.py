@@ -159,7 +159,7 @@ def find(wanted: Name, names: Sequence[str], kind: str = "column") -> int:
             f"Give a number from 1 to {len(names)}, or -1 for the last."
         )
     named = [name for name in names if name]
-    error = unknown(kind, str(wanted), named)
+    error = unknown(kind, str(wanted), named, otherwise="")
     raise InputError(f"{error} There are: {listing([repr(name) for name in named])}.")
 
 

@@ -26,28 +26,28 @@ def find_run(
     seed: int | None = None,
     run: str | None = None,
 ) -> Record:
-    """The one run that fits the options. Of a tuned method, that is the run that tuning chose.
+    """The one run that matches the options. Of a tuned method, that is the run that tuning chose.
 
     Args:
         dataset: A data set's name, or its file's path, name or stem.
         run: A run's id, or how it begins. Only this reaches a grid point.
 
     Raises:
-        InputError: If no run fits, or several do. The message lists them.
+        InputError: If no run matches, or several do. The message lists them.
     """
     records = current(records)
     if method is not None and method not in {record.method.name for record in records}:
         raise unknown("method", method, {record.method.name for record in records})
-    fitting = _fitting(records, method, dataset, dim, seed, run)
-    finished = [record for record in fitting if record.status == "ok"]
+    matching = _matching(records, method, dataset, dim, seed, run)
+    finished = [record for record in matching if record.status == "ok"]
     if len(finished) == 1:
         return finished[0]
     if finished:
-        raise InputError(f"{len(finished)} runs fit. Choose one:", _choices(finished))
-    if fitting:
-        raise InputError(f"That run has no embedding ({fitting[0].status}). {fitting[0].message}")
-    others = [record for record in _fitting(records, method) if record.status == "ok"]
-    raise InputError("No run fits these options. The store has:", _choices(others))
+        raise InputError(f"{len(finished)} runs match. Choose one:", _choices(finished))
+    if matching:
+        raise InputError(f"That run has no embedding ({matching[0].status}). {matching[0].message}")
+    others = [record for record in _matching(records, method) if record.status == "ok"]
+    raise InputError("No run matches these options. The store has:", _choices(others))
 
 
 def embedding_table(store: Store, record: Record) -> "DataFrame":
@@ -86,9 +86,9 @@ def export_command(record: Record, records: Sequence[Record], folder: str) -> st
         "dim": record.dim,
         "seed": record.seed,
     }
-    rivals = _fitting(records, **options)
+    rivals = _matching(records, **options)
     for name, value in narrower.items():
-        if len(fewer := _fitting(rivals, **{name: value})) < len(rivals):
+        if len(fewer := _matching(rivals, **{name: value})) < len(rivals):
             options[name], rivals = value, fewer
     if [rival.run_id for rival in rivals] != [record.run_id]:
         options = {"run": record.run_id}
@@ -96,7 +96,7 @@ def export_command(record: Record, records: Sequence[Record], folder: str) -> st
     return shlex.join(["manibench", "export", folder, *words, "--to", "embedding.csv"])
 
 
-def _fitting(
+def _matching(
     records: Sequence[Record],
     method: str | None = None,
     dataset: str | None = None,

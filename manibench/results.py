@@ -150,7 +150,7 @@ class Results:
         `method` is a name as `scores` gives it, so it may be a variant's or a display name.
 
         Raises:
-            InputError: If no run fits, or several do. The message lists them.
+            InputError: If no run matches, or several do. The message lists them.
         """
         shown = self._analysis.runs.values()
         ids = {record.run_id for runs in shown for name, record in runs if name == method}

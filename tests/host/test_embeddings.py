@@ -69,9 +69,9 @@ class TestOneStore:
     @pytest.mark.parametrize(
         ("options", "message"),
         [
-            ("--to a.csv", r"2 runs fit.*\n +--run \S+ +columns on cells.csv.*\n.*projection"),
+            ("--to a.csv", r"2 runs match.*\n +--run \S+ +columns on cells.csv.*\n.*projection"),
             ("--method colums --to a.csv", "Did you mean 'columns'"),
-            ("--method columns --dim 3 --to a.csv", "No run fits.*\n.*--dim 2"),
+            ("--method columns --dim 3 --to a.csv", "No run matches.*\n.*--dim 2"),
             ("--method columns --to cells.csv --force", "is the data itself"),
             ("--method columns --to fits.log", "exists. Choose another name"),
             ("--method columns --to a.h5ad", "Only a run on an h5ad file"),

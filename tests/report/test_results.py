@@ -38,7 +38,7 @@ def test_an_embedding_is_found_by_the_name_that_the_scores_give(out):
     np.testing.assert_array_equal(table[["x1", "x2"]], POINTS)
     assert table.row.iloc[-1] == 118
     assert len(results.embedding("x", seed=1)) == 60
-    with pytest.raises(InputError, match="3 runs fit"):
+    with pytest.raises(InputError, match="3 runs match"):
         results.embedding("x")
 
 

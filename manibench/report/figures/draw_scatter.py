@@ -1,6 +1,7 @@
 """Draws methods as named points, with their Pareto front."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -54,7 +55,7 @@ def draw_scatter(figure: Figure, scatter: Scatter) -> None:
     front[front] = pareto_front(xy[front] * signs)
     # From the best x to the best y, by steps that claim nothing between two methods.
     steps = xy[front][np.argsort(-signs[0] * xy[front, 0])]
-    axes.plot(*steps.T, drawstyle="steps-post", color=MUTED, linewidth=0.8, ls="--", alpha=0.6)
+    [line] = axes.plot(*steps.T, drawstyle="steps-post", color=MUTED, lw=0.8, ls="--", alpha=0.6)
     keys = [key("Pareto front (bold): no ranked method scores better on both", linestyle="--")]
     figure.legend(handles=keys + unranked_key(scatter.series), loc="outside lower left", ncols=2)
 
@@ -69,11 +70,17 @@ def draw_scatter(figure: Figure, scatter: Scatter) -> None:
     # Names are placed by their size on paper, so the axes must have their last size first.
     ConstrainedLayoutEngine().execute(figure)
     figure.set_layout_engine(None)
-    _place_names(axes, names, 72 / figure.dpi)
+    _place_names(axes, names, line.get_path().vertices, 72 / figure.dpi)
 
 
-def _place_names(axes: Axes, names: Sequence[Annotation], points_per_pixel: float) -> None:
-    """Moves each name to the nearest free place, and joins it to its point if that is far."""
+def _place_names(
+    axes: Axes, names: Sequence[Annotation], front: Any, points_per_pixel: float
+) -> None:
+    """Moves each name to the nearest free place, and joins it to its point if that is far.
+
+    Args:
+        front: Shape (m, 2). The corners of the Pareto front's line, which names keep clear of.
+    """
     anchors = axes.transData.transform([name.xy for name in names]) * points_per_pixel
     halves = np.array([name.get_window_extent().size for name in names]) * points_per_pixel / 2 + 1
     low, high = axes.bbox.get_points() * points_per_pixel
@@ -84,6 +91,8 @@ def _place_names(axes: Axes, names: Sequence[Annotation], points_per_pixel: floa
     centres = np.vstack([anchors, np.full_like(anchors, np.inf)])
     sizes = np.vstack([np.full_like(anchors, _RADIUS), halves])
     ends = anchors.copy()
+    corners = axes.transData.transform(front) * points_per_pixel
+    steps, half_steps = (corners[1:] + corners[:-1]) / 2, np.abs(np.diff(corners, axis=0)) / 2
     # Later rounds let a name leave a place that it took before its neighbours had theirs.
     for i in list(range(len(names))) * 3:
         centres[len(names) + i], ends[i] = np.inf, anchors[i]
@@ -92,6 +101,7 @@ def _place_names(axes: Axes, names: Sequence[Annotation], points_per_pixel: floa
         across, up = (depth.clip(0) for depth in _depths(tried, centres, halves[i] + sizes))
         outside = (low + halves[i] - tried).clip(0) + (tried + halves[i] - high).clip(0)
         cost = 5 * (across * up).sum(axis=1) + 50 * outside.sum(axis=1) + gaps + slant
+        cost += 10 * (np.minimum(*_depths(tried, steps, halves[i] + half_steps)) > 0).any(axis=1)
         own_line = np.linspace(anchors[i] + _GAPS[0] * directions, tips, 8)
         other_lines = np.linspace(anchors, ends, 8).reshape(-1, 2)
         # Crossings only add to the cost, so most places need not be checked for them.

@@ -7,7 +7,7 @@ embeddings are kept in the folder STORE, and only missing ones are computed. Atl
 diagnostics go to standard error. A cell is `nn_error` / trustworthiness, both in percent.
 The columns are methods at their defaults, or one of these:
 
-    before       `atlas` of another version, whose `manibench_atlas` is first on PYTHONPATH
+    joined       Atlas with `unwrap=objective`, which keeps every overlap
     centres      Atlas's embedding, with each point moved to the centre of its chart
     random_axes  Atlas's charts, spread with random directions in place of their axes
 """
@@ -85,7 +85,9 @@ def embed(column: str, name: str, dim: int) -> FloatArray:
     if column == "centres":
         atlas, embedding = fit("atlas", name, dim)
         return np.asarray(pd.DataFrame(embedding).groupby(atlas.labels_).transform("mean"))
-    return fit("atlas" if column == "before" else column, name, dim)[1]
+    if column == "joined":
+        return Atlas(dim, unwrap="objective", random_state=0).fit_transform(load(name).X)
+    return fit(column, name, dim)[1]
 
 
 def scores(column: str, name: str, dim: int, store: Path) -> list[float]:
@@ -94,7 +96,7 @@ def scores(column: str, name: str, dim: int, store: Path) -> list[float]:
     if not path.exists():
         start = time.process_time()
         output = Output(np.ascontiguousarray(embed(column, name, dim)))
-        if column in ("atlas", "before"):
+        if column == "atlas":
             seconds, atlas = time.process_time() - start, fit("atlas", name, dim)[0]
             print(name, f"{seconds:.1f} s", atlas.diagnostics_, file=sys.stderr)
         np.save(path.with_suffix(".npy"), output.embedding)

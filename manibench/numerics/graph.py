@@ -96,26 +96,18 @@ def distinct_rows(X: FloatArray) -> tuple[FloatArray, IntArray]:
     return X[first[shuffle]], inverse
 
 
-def core_graph(
-    points: FloatArray, links: Callable[[int], int], search: NeighborSearch | None = None
-) -> tuple[Graph, IntArray]:
-    """The graph of distinct `points` less near twins and strays, and the indices that it keeps.
+def find_core(points: FloatArray, links: Callable[[int], int], search: NeighborSearch) -> Core:
+    """The graph of distinct `points` less near twins and strays, and what was found for those.
 
-    `links` gives the number of neighbours to use among so many points. Without a `search`, they
-    are exact.
+    `links` gives the number of neighbours to use among so many points.
 
     Example:
         >>> import numpy as np
+        >>> from manibench.numerics.search import NeighborSearch
         >>> points = np.r_[np.arange(20.0), 1000][:, None]
-        >>> int(core_graph(points, lambda n: 3)[1].max())
+        >>> int(find_core(points, lambda n: 3, NeighborSearch("exact")).kept.max())
         19
     """
-    core = find_core(points, links, search or NeighborSearch("exact"))
-    return core.graph, core.kept
-
-
-def find_core(points: FloatArray, links: Callable[[int], int], search: NeighborSearch) -> Core:
-    """`core_graph`, with what its search found for the points that it set aside."""
 
     def counts(n: int) -> tuple[int, int]:
         return links(n), min(max(links(n), _SCALE_NEIGHBORS), n - 1)

@@ -11,8 +11,9 @@ from sklearn.datasets import load_digits
 from sklearn.neighbors import kneighbors_graph
 
 from manibench.numerics.adaptive import adapt, tangent_basis
-from manibench.numerics.graph import core_graph
+from manibench.numerics.graph import find_core
 from manibench.numerics.local import patches
+from manibench.numerics.search import NeighborSearch
 from manibench.numerics.spectral import bottom_eigenvectors, laplacian_eigenvectors
 from manibench_lle.hessian import hessian_forms
 from manibench_ltsa.weighted import curvatures
@@ -28,7 +29,7 @@ def assert_same_axes(first, second):
 
 
 def graph_of(X, k):
-    return core_graph(X, lambda n: k)[0]
+    return find_core(X, lambda n: k, NeighborSearch("exact")).graph
 
 
 @pytest.mark.parametrize("X", [CLOUD, CLOUD + 1e7, CLOUD[:12] + 1e6])

@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 
 from manibench import InputError
 from manibench.numerics import approximate, embedder, neighbors, search
-from manibench.numerics.graph import core_graph, distinct_rows
+from manibench.numerics.graph import distinct_rows, find_core
 from manibench.numerics.inverted_file import InvertedFile
 from manibench.numerics.neighbors import nearest_neighbors, sort_rows
 from manibench.numerics.search import NeighborSearch
@@ -170,7 +170,8 @@ def test_only_large_and_wide_data_is_approximated_unless_forced():
 def test_setting_a_few_points_aside_needs_no_second_search(twins, searches):
     X = np.vstack([WIDE, WIDE[:twins] + 1e-9, WIDE[:3] * 50])
     finder = NeighborSearch("approximate")
-    graph, kept = core_graph(X, lambda n: 10, finder)
+    core = find_core(X, lambda n: 10, finder)
+    graph, kept = core.graph, core.kept
     assert len(kept) <= len(WIDE)
     assert np.array_equal(graph.points, X[kept])
     assert np.mean(graph.neighbors == nearest_neighbors(X[kept], 10)[0]) > 0.995
@@ -187,7 +188,8 @@ def test_every_graph_method_can_be_forced_and_records_its_recall(make, methods):
 def test_mending_an_exact_search_gives_what_a_second_one_would(monkeypatch):
     monkeypatch.setattr(search, "_CHEAP_POINTS", 100)
     X = np.vstack([WIDE[:1] + 1e-9, WIDE[:3] * 50, WIDE])
-    graph, kept = core_graph(X, lambda n: 10)
+    core = find_core(X, lambda n: 10, NeighborSearch("exact"))
+    graph, kept = core.graph, core.kept
     assert len(kept) <= len(WIDE)
     assert (np.diff(kept) > 0).all()
     assert true_recall(X[kept], graph.neighbors) == 1

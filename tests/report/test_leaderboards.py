@@ -5,6 +5,8 @@ import pytest
 from scipy import stats
 
 from manibench.report.analysis import analyse
+from manibench.report.tables.standings import board_table
+from manibench.report.wording.answers import answer
 from manibench.specs import Published
 from manibench.store.records import Measurement
 
@@ -22,6 +24,23 @@ def test_every_data_set_weighs_the_same_however_many_settings_it_has(run):
     records = [run(m, e, data_params={"noise": n}) for m, e in scores for n in range(9)]
     [board] = boards([*records, run("x", 2, "b"), run("y", 1, "b")])
     assert board.ranks == {"x": 1.5, "y": 1.5} and not board.across
+
+
+def test_the_table_and_the_answer_give_the_same_median_over_data_sets(run):
+    scores = {"a": [1, 2, 3, 4, 5], "b": [10, 30], "c": [40]}
+    records = [
+        run(method, factor * error, data, data_params={"noise": noise})
+        for method, factor in [("x", 1), ("y", 2)]
+        for data, errors in scores.items()
+        for noise, error in enumerate(errors)
+    ]
+    [board] = boards(records)
+    table = board_table(board)
+    column = [column.title for column in table.columns].index("median score (%)")
+    assert [row[column].value for row in table.rows] == [20, 40]
+    assert "Their median scores are 20.00 % and 40.00 %" in answer(board).evidence[0]
+    [board] = boards(records[:-1])
+    assert "Where both finished, their median scores are 11.50 %" in answer(board).evidence[0]
 
 
 def test_direction_follows_the_metric(run):

@@ -114,9 +114,8 @@ class Leaderboard:
         """Each other method that may be ranked, against the first."""
         if self.first is None:
             return {}
-        # The settings of a single data set are counted one by one.
         within = [
-            (c.dataset.title if len(self.datasets) > 1 else c.data, c.against(self.first))
+            (self._case(c), c.against(self.first))
             for c in self.comparisons
             if self.first in c.rivals
         ]
@@ -141,6 +140,18 @@ class Leaderboard:
     def finished(self, name: str) -> bool:
         """Whether the method has any score here."""
         return any(entry.scores for entry in self.entries[name])
+
+    def scores(self, name: str) -> list[float]:
+        """The method's score in each comparison, or NaN."""
+        return [c.entries[name].mean if name in c.entries else math.nan for c in self.comparisons]
+
+    def median_of(self, scores: Sequence[float]) -> float:
+        """Of a score for each comparison: the median over data sets, of the mean over settings."""
+        known = (
+            pair for pair in zip(self.comparisons, scores, strict=True) if not math.isnan(pair[1])
+        )
+        found = grouped(known, lambda pair: self._case(pair[0]))
+        return median(fmean(score for _, score in pairs) for pairs in found.values())
 
     def _tests_across(
         self, paired: dict[str, list[tuple[str, PairedTest]]]
@@ -191,6 +202,10 @@ class Leaderboard:
         scores = median(first), median(rival)
         p = math.nan if outcome == "equal" else float(p)
         return PairedTest(outcome, len(gaps), wins, scores, median(gaps), p=p)
+
+    def _case(self, comparison: Comparison) -> str:
+        """Its data set. The settings of a single data set are counted one by one."""
+        return comparison.dataset.title if len(self.datasets) > 1 else comparison.data
 
     def _ranks(self, losses: FloatArray) -> dict[str, float]:
         ranks = zip(self._rivals, mean_ranks(losses).tolist(), strict=True)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from statistics import median
 
 from manibench.report.analysis.comparison import ROLES
 from manibench.report.analysis.leaderboard import Leaderboard
@@ -159,7 +158,7 @@ def _line(board: Leaderboard, name: str) -> dict[Column, Cell]:
         wins = f"{test.wins} of {test.cases}"
         line |= {
             _RANK: _rank_cell(board.ranks, name),
-            _score_column(board): _median_cell(board, [entry.mean for entry in entries]),
+            _score_column(board): _median_cell(board, board.scores(name)),
             Column("median gap", "number"): gap_cell(test, unit),
             Column("beats the first"): Cell(wins, test.wins) if test.cases else Cell(),
             Column("data sets", "number"): Cell(str(covered), covered) if covered else Cell(),
@@ -191,7 +190,8 @@ def _median_cell(board: Leaderboard, scores: Sequence[float]) -> Cell:
         return Cell()
     partial = [f"From {len(present)} of {counted(len(board.comparisons), 'case')}."]
     caveats = partial if len(present) < len(board.comparisons) else []
-    return Cell(score_text(median(present), board.about.unit), median(present), caveats=caveats)
+    value = board.median_of(scores)
+    return Cell(score_text(value, board.about.unit), value, caveats=caveats)
 
 
 def _style(board: Leaderboard, name: str) -> Style:

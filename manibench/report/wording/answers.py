@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from statistics import median
 from typing import Literal
 
 from manibench.report.analysis.comparison import Comparison
@@ -181,9 +180,11 @@ def _scores(board: Leaderboard) -> Iterator[str]:
             yield f"{board.first} scores {first}, and {name} {rival} {better}."
         else:
             ranks = [f"{board.ranks[str(n)]:.2f}" for n in (board.first, name)]
+            has_gaps = any(map(math.isnan, [*board.scores(str(board.first)), *board.scores(name)]))
+            their = "Where both finished, their" if has_gaps else "Their"
             yield (
                 f"Among {len(board.ranks)} methods, {board.first} has mean rank {ranks[0]} and "
-                f"{name} has {ranks[1]}. Their median scores are {first} and {rival} {better}."
+                f"{name} has {ranks[1]}. {their} median scores are {first} and {rival} {better}."
             )
     elif len(board.comparisons) == 1:
         entries = board.comparisons[0].entries
@@ -201,10 +202,10 @@ def _unreduced(board: Leaderboard) -> Iterator[str]:
         if len(board.comparisons) == 1:
             yield f"No reduction scores {with_unit(unreduced[0], board)} on {board.metric}."
         else:
-            yield from _unreduced_across(board, unreduced)
+            yield from _unreduced_across(board)
 
 
-def _unreduced_across(board: Leaderboard, unreduced: Sequence[float]) -> Iterator[str]:
+def _unreduced_across(board: Leaderboard) -> Iterator[str]:
     gaps = [
         c.sign * (c.unreduced - c.entries[board.first].mean)
         for c in board.comparisons
@@ -212,7 +213,7 @@ def _unreduced_across(board: Leaderboard, unreduced: Sequence[float]) -> Iterato
     ]
     gaps = [gap for gap in gaps if not math.isnan(gap)]
     beats = f", and beats {board.first} in {sum(gap < 0 for gap in gaps)} of {len(gaps)} cases"
-    score = with_unit(median(unreduced), board)
+    score = with_unit(board.median_of([c.unreduced for c in board.comparisons]), board)
     yield f"No reduction has a median {board.metric} of {score}{beats if gaps else ''}."
 
 

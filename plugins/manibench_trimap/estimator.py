@@ -1,6 +1,7 @@
 """TriMap, by its authors' package."""
 
 import functools
+from unittest import mock
 
 import numba
 import numpy as np
@@ -56,7 +57,15 @@ class TriMap(LibraryEmbedder):
             np.random.seed(self.random_state)  # noqa: NPY002
             _seed_threads(self.random_state, numba.get_num_threads())
         model = trimap.TRIMAP(n_dims=self.n_components, n_inliers=self.n_inliers)
-        return np.asarray(model.fit_transform(X))
+        with mock.patch.object(trimap.trimap_, "AnnoyIndex", _SerialIndex):
+            return np.asarray(model.fit_transform(X))
+
+
+class _SerialIndex(trimap.trimap_.AnnoyIndex):  # type: ignore[misc]
+    """By default Annoy builds on every core, and its trees then depend on the threads' timing."""
+
+    def build(self, n_trees: int) -> None:
+        super().build(n_trees, n_jobs=1)
 
 
 @kernel(parallel=True)

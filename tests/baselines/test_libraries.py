@@ -1,9 +1,11 @@
 """Each wrapper against the bare library, and on input that the library alone gets wrong."""
 
 import doctest
+import os
 import subprocess
 import sys
 from importlib import import_module
+from pathlib import Path
 
 import numba
 import numpy as np
@@ -131,6 +133,12 @@ def test_trimap_is_its_library(make, numba_threads):
     np.random.seed(3)  # noqa: NPY002
     _seed_threads(3, numba_threads)
     np.testing.assert_array_equal(embedding, trimap.TRIMAP(3, n_inliers=6).fit_transform(X))
+
+
+def test_trimap_repeats_on_data_with_many_duplicates(make, need_data):
+    need_data(name := "hatespeech_X.npy")
+    points = np.load(Path(os.environ["MANIBENCH_DATA"], name))[:2000]
+    np.testing.assert_array_equal(*(make("trimap").fit_transform(points) for _ in range(2)))
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from scipy.spatial.distance import cdist
 
 from manibench.data import FloatArray
 from manibench.errors import Inapplicable, InputError
+from manibench.numerics.scaling import extreme_size
 
 _ORDINARY_SPREAD = (1e-3, 1e6)
 _ORDINARY_OFFSET = 1e3
@@ -63,10 +64,7 @@ def distinct_sample(X: FloatArray, count: int) -> FloatArray:
 
 def check_double_precision(X: FloatArray) -> None:
     """Refuse data whose squared distances would overflow, or round to 0."""
-    low, high = X.min(axis=0), X.max(axis=0)
-    largest = max(high.max(), -low.min())
-    size = largest if largest > _WIDEST else (high - low).max()
-    if size and not 1 / _WIDEST <= size <= _WIDEST:
+    if size := extreme_size(X.min(axis=0), X.max(axis=0), _WIDEST):
         raise InputError(
             f"The data's values are of size {size:.0e}, whose squares double precision cannot "
             "hold. Change its unit."

@@ -1,4 +1,4 @@
-"""A change of scale that loses no digit."""
+"""The scale of data: whether it is extreme, and a change of it that loses no digit."""
 
 import numpy as np
 
@@ -14,3 +14,19 @@ def unit_scale(X: FloatArray) -> FloatArray:
     """
     exponent = np.frexp(max(float(X.max()), -float(X.min())))[1]
     return np.asarray(np.ldexp(X, -exponent, dtype=np.float64, order="C"))
+
+
+def extreme_size(low: FloatArray, high: FloatArray, limit: float) -> float:
+    """The data's size if it lies outside `1 / limit` to `limit`, and otherwise 0.
+
+    The size is the widest column's range, or the largest value if that is above the limit. `low`
+    and `high` are each column's extremes.
+
+    Example:
+        >>> import numpy as np
+        >>> [extreme_size(np.zeros(1), np.array([top]), 1e3) for top in (1e4, 5, 1e-4)]
+        [10000.0, 0.0, 0.0001]
+    """
+    largest = max(high.max(), -low.min())
+    size = float(largest if largest > limit else (high - low).max())
+    return 0.0 if 1 / limit <= size <= limit else size

@@ -15,6 +15,7 @@ from manibench.code import accepted, resolve
 from manibench.data import Data, FloatArray
 from manibench.errors import InputError
 from manibench.files.download import locate
+from manibench.numerics.scaling import extreme_size
 from manibench.preparation import prepare
 from manibench.run.job import preparation_of
 from manibench.sandbox.child import explain, keep, stage
@@ -129,9 +130,7 @@ def _check_points(X: FloatArray, image_shape: tuple[int, int] | None) -> None:
     high, low = X.max(axis=0), X.min(axis=0)
     if (high == low).all():
         raise InputError("Every row of X is the same, so there is nothing to embed.")
-    largest = max(high.max(), -low.min())
-    size = largest if largest > _WIDEST else (high - low).max()
-    if not 1 / _WIDEST <= size <= _WIDEST:
+    if size := extreme_size(low, high, _WIDEST):
         raise InputError(
             f"The data's values are of size {size:.0e}, and distances can be computed only from "
             f"{1 / _WIDEST:.0e} to {_WIDEST:.0e}. Change its unit, or set dataset.standardize=true."
